@@ -1,0 +1,1 @@
+"""Drafting a configuration from a look at the data."""

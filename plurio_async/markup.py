@@ -1,0 +1,31 @@
+"""The safe HTML in which descriptions are kept."""
+
+import html
+import re
+
+BLOCKS = {"p", "div", "ul", "ol", "li", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}
+BLOCKS |= {"table", "tr", "dl", "dt", "dd", "pre", "section", "article"}
+
+
+def plain(markup: str, links: bool = True) -> str:
+    """Safe HTML as plain text, with its paragraphs and, if wanted, the addresses of its links."""
+    text = markup.replace("<br>", "\n")
+    if "<" not in text:
+        return html.unescape(text)
+    from lxml import etree
+
+    root = etree.HTML(f"<div>{markup}</div>", etree.HTMLParser(huge_tree=True))
+    parts = []
+    for action, element in etree.iterwalk(root, events=("start", "end")):
+        if action == "start":
+            lead = "\n• " if element.tag == "li" else "\n" * (element.tag in BLOCKS)
+            parts += [lead, (element.text or "").replace("\n", " ")]
+            continue
+        href = element.get("href")
+        if links and href and href != element.text:
+            parts.append(f" ({href})")
+        ends_line = element.tag == "br" or (element.tag in BLOCKS and element.tag != "li")
+        gap = "\n" if ends_line else " " * (element.tag in ("td", "th"))
+        parts += [gap, (element.tail or "").replace("\n", " ")]
+    lines = (" ".join(part.split()) for part in "".join(parts).split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

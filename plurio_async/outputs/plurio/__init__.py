@@ -1,0 +1,1 @@
+"""The plurio.net import file."""

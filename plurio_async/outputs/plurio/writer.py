@@ -1,0 +1,148 @@
+"""Streaming the guide and the agenda with lxml's xmlfile."""
+
+import html
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import IO, Any
+
+from lxml import etree
+
+from ... import causes
+from ...config.settings import PlurioOutput
+from ...model import Contact, Event, Note, Organisation, Person, Place
+from ...values import shortened
+from ..base import STANDS_IN, Agenda
+from ..words import labelled
+from . import parts
+from .categories import Ids
+from .dates import portal_days
+from .forms import NOTHING, Forms, Part, group, leaf
+from .guide import Guide
+from .listings import Towns
+from .places import Choice, Places
+from .schema import Listings, Validating
+
+_CANCELLED = Note(causes.CANCELLED, "It is cancelled, which this format cannot say.")
+
+
+def write(agenda: Agenda, file: IO[bytes], listings: Listings, publisher: Contact) -> None:
+    """Raises OutputError unless every byte written is valid."""
+    settings = agenda.config.outputs.plurio
+    assert settings
+    writer = _Writer(agenda, settings, listings, publisher)
+    with (
+        Validating(file, listings.schema) as checked,
+        etree.xmlfile(checked, encoding="utf-8") as xml,
+    ):
+        xml.write_declaration()
+        with xml.element("plurio", action="insert"):
+            writer.write(xml)
+
+
+class _Writer:
+    def __init__(
+        self, agenda: Agenda, settings: PlurioOutput, listings: Listings, publisher: Contact
+    ) -> None:
+        self._agenda, self._publisher = agenda, publisher
+        self._ids = Ids(settings, listings.categories)
+        self._places = Places(settings, Towns(listings.localisations, settings.town_aliases))
+        self._guide = Guide(agenda.outlines(), self._places, self._ids)
+        self._organisers = lru_cache(1024)(self._organisers_part)
+
+    def write(self, xml: Any) -> None:
+        forms = Forms()
+
+        def section(tag: str, entries: Iterator[Part]) -> None:
+            if first := next(entries, None):
+                with xml.element(tag):
+                    xml.write("\n")
+                    for shape, values in chain([first], entries):
+                        xml.write(forms.fill(shape, values))
+
+        if not self._guide.empty:
+            with xml.element("guide"):
+                for tag, entries in self._guide.sections():
+                    section(tag, entries)
+        section("agenda", self._events())
+        for note in self._ids.notes(self._guide.categories, self._guide.by_name):
+            self._agenda.note(None, note)
+
+    def _events(self) -> Iterator[Part]:
+        for event in self._agenda:
+            if event.cancelled:
+                self._agenda.omit(event, _CANCELLED, loss=0)
+                continue
+            choice = self._places.choose(event)
+            if choice.note and not choice.place:
+                self._agenda.omit(event, choice.note)
+            elif choice.place:
+                if choice.note:
+                    self._agenda.note(event, choice.note, STANDS_IN * choice.common)
+                yield self._event(event, choice.place, self._where(event, choice))
+
+    def _where(self, event: Event, choice: Choice) -> str:
+        """Names the real place in the descriptions, and returns the line on where to go."""
+        texts = event.descriptions
+        language = self._agenda.language
+        if texts and language not in texts:
+            language = next(iter(texts))
+        if choice.note and (real := event.place):
+            for code in list(texts) or [language]:
+                line = html.escape(labelled("place", code, str(real)), quote=False)
+                texts[code] = f"{texts.get(code, '')}<p>{line}</p>"
+        if event.meeting_point and event.meeting_point not in (choice.place, event.place):
+            return shortened(labelled("meeting_point", language, str(event.meeting_point)))
+        return (
+            shortened(labelled("place", language, str(event.place)))
+            if choice.note and event.place
+            else ""
+        )
+
+    def _event(self, event: Event, place: Place, where: str) -> Part:
+        days = portal_days(event.schedule)
+        self._note_unsupported(event)
+        return group(
+            "event",
+            ("name", (event.title,)),
+            leaf("subtitleOne", event.subtitle),
+            leaf("localDescription", where),
+            parts.descriptions(event.descriptions),
+            parts.dates(days),
+            parts.timings(days.usual, days.exceptions),
+            parts.prices(event.prices),
+            (("booking", "ticketUrl"), (event.ticket_url,)) if event.ticket_url else NOTHING,
+            parts.contact("contactEvent", event.contact, self._publisher),
+            group(
+                "relationsAgenda",
+                group("placeOfEvent isOrganizer=false", parts.reference(place)),
+                _people(event.people),
+                self._organisers(event.organisers),
+                parts.pictures(event.pictures, event.title) if event.pictures else NOTHING,
+                parts.categories(self._ids.categories(event.categories, event.ages)),
+            ),
+            parts.own_id(event.id),
+        )
+
+    def _note_unsupported(self, event: Event) -> None:
+        if not event.descriptions.keys() <= parts.LANGUAGES.keys():
+            codes = ", ".join(sorted(event.descriptions.keys() - parts.LANGUAGES.keys()))
+            reason = f"The format has no language {codes}, so that description is left out."
+            self._agenda.note(event, Note(causes.UNSUPPORTED, reason))
+        for url in event.pictures:
+            if not parts.picture_parts(url):
+                reason = f"The format cannot hold the picture address {shortened(url)}."
+                self._agenda.note(event, Note(causes.UNSUPPORTED, reason))
+
+    def _organisers_part(self, organisers: tuple[Organisation, ...]) -> Part:
+        role: Part = ("organisationRelEventTypeId:oe07", ())
+        references = dict.fromkeys(map(self._guide.reference, organisers))
+        return group(
+            "organisationsToEvent", *(group("organisationToEvent", r, role) for r in references)
+        )
+
+
+@lru_cache(4096)
+def _people(people: tuple[Person, ...]) -> Part:
+    references = dict.fromkeys(map(parts.reference, people))
+    return group("personsToEvent", *(group("personToEvent", r) for r in references))

@@ -1,0 +1,134 @@
+"""Links, e-mail addresses and phone numbers: checked, and in one form."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from urllib.parse import quote as percent_encode
+from urllib.parse import urlsplit
+
+from .. import causes
+from ..config.fields import Fields
+from ..errors import Unreadable
+from ..model import NO_CONTACT, Contact, Note
+from ..values import Value, as_text, quote, several, short_text
+
+_HOST = r"(?:[a-z0-9](?:[a-z0-9_-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]{1,62}"
+_EMAIL = re.compile(r"[\w!#$%&'*+=?^`{}~-]+(?:\.[\w!#$%&'*+=?^`{}~-]+)*", re.ASCII)
+_LONGEST_URL = 2000
+
+
+def read_contact(row: Fields, country: str, notes: list[Note]) -> Contact:
+    if row.url is None and row.email is None and row.phone is None:
+        return NO_CONTACT
+    return Contact(
+        each(read_urls, row.url, "link", notes),
+        each(read_emails, row.email, "e-mail address", notes),
+        each(lambda value: read_phones(value, country), row.phone, "phone number", notes),
+    )
+
+
+def each(
+    read: Callable[[Value], tuple[str, ...]], value: Value, what: str, notes: list[Note]
+) -> tuple[str, ...]:
+    found: list[str] = []
+    for one in several(value):
+        try:
+            found += read(one)
+        except Unreadable as error:
+            shown = re.sub(r"(?<=//)[^/@]{1,200}@", "***@", quote(one))
+            notes.append(Note(causes.BAD_CONTACT, f"The {what} {shown} {error}; it is left out."))
+    return tuple(dict.fromkeys(found))
+
+
+def read_urls(value: Value) -> tuple[str, ...]:
+    text = as_text(value).strip()
+    if len(text) > _LONGEST_URL:
+        raise Unreadable(f"is longer than {_LONGEST_URL} characters")
+    if access := re.fullmatch(r"[^#:]*#(https?://[^#]+)#[^#]*", text):  # Access's hyperlink type
+        text = access[1]
+    return tuple(map(read_url, re.split(r"(?<![\s,;])[,;]?\s+(?=https?://|www\.)", text)))
+
+
+def read_url(text: str) -> str:
+    text = text.strip().removeprefix("<").removesuffix(">")
+    bare = not re.match(r"[a-z][a-z0-9+-]*:(?!\d)", text, re.I)
+    try:
+        url = urlsplit(f"https://{text.removeprefix('//')}" if bare else text)
+        host, port = (url.hostname or "").encode("idna").decode(), url.port
+    except ValueError:
+        raise Unreadable("is not a web address") from None
+    if url.scheme not in ("http", "https"):
+        raise Unreadable("is not an http or https address")
+    if "@" in url.netloc:
+        raise Unreadable("holds a login, or is an e-mail address")
+    named = re.fullmatch(_HOST, host) and not re.search(r"\.(pdf|jpe?g|png|html?|docx?)$", host)
+    if not (named or (not bare and re.fullmatch(r"[\d.]{7,15}|localhost", host))):
+        raise Unreadable("is not a web address")
+    if not text.isprintable() or (bare and " " in text):
+        raise Unreadable("is not a web address")
+    whole = url._replace(netloc=f"{host}:{port}" if port else host).geturl()
+    return percent_encode(whole, safe="%/:?#[]@!$&'()*+,;=~")
+
+
+@lru_cache(1024, typed=True)
+def read_emails(value: Value) -> tuple[str, ...]:
+    text = re.sub(r"(?i) ?[(\[]at[)\]] ?", "@", short_text(value))
+    words = [word for word in re.split(r"[\s,;/<>()\"]+|(?i:mailto:)", text) if "@" in word]
+    # Outside angle brackets, a stray word may be half of the address: "anne muster@example.org".
+    rest = re.sub(
+        r"[^<>,;]*<[^<>]*>|[^\s,;/]*@[^\s,;/]*|\([^()]*\)|\S+:|\b(ou|oder|or|et|und|and)\b",
+        "",
+        text,
+    )
+    if not words or re.search(r"\w", rest):
+        raise Unreadable("is not an e-mail address")
+    return tuple(map(_email, words))
+
+
+def _email(word: str) -> str:
+    local, _, domain = word.partition("?")[0].rstrip(".").rpartition("@")
+    try:
+        domain = domain.lower().encode("idna").decode()
+    except UnicodeError:
+        domain = ""
+    if not (_EMAIL.fullmatch(local) and re.fullmatch(_HOST, domain) and len(local + domain) < 254):
+        raise Unreadable("is not an e-mail address")
+    return f"{local}@{domain}"
+
+
+@lru_cache(4096, typed=True)
+def read_phones(value: Value, country: str) -> tuple[str, ...]:
+    if isinstance(value, str):
+        value = value.replace("\n", ";")
+    text = re.sub(r"(?i)\b(t[ée]l\w*|phone|gsm|mobile?|handy)\b\.? ?:?", "", short_text(value))
+    found = []
+    for part in filter(str.strip, re.split(r"[;,]| (?:ou|oder|or) ", text)):
+        # A slash separates two numbers, or an area code from the rest.
+        numbers = [_phone(half, country) for half in part.split("/")]
+        if not all(numbers) or re.match(r" ?0\d{2,5} ?/", part):
+            numbers = [_phone(part, country)]
+        found += numbers
+    if not (found and all(found)):
+        raise Unreadable("is not a phone number")
+    return tuple(found)
+
+
+def _phone(text: str, country: str) -> str:
+    import phonenumbers
+
+    # By the numbering plan a year is a phone number too, and so is a date.
+    if not re.fullmatch(r"[\d ()+./-]+", text) or len(re.sub(r"\D", "", text)) < 6:
+        return ""
+    if re.fullmatch(r" ?(\d\d?[./-]\d\d?[./-]20\d\d|20\d\d-\d\d-\d\d) ?", text):
+        return ""
+    try:
+        number = phonenumbers.parse(text, country)
+    except phonenumbers.NumberParseException:
+        return ""
+    national = phonenumbers.national_significant_number(number)
+    # New ranges are in use before the library knows them, so a fitting length is enough. A zero
+    # that is left over, though, is another country's trunk prefix.
+    plausible = phonenumbers.is_possible_number(number) and national[0] != "0" and national[3:]
+    if not (plausible or phonenumbers.is_valid_number(number)):
+        return ""
+    return f"+{number.country_code} {national}"

@@ -1,0 +1,44 @@
+"""Yes and no, for the fields `published` and `cancelled`."""
+
+import re
+from datetime import date
+from functools import lru_cache
+
+from ..errors import Unreadable
+from ..values import Value, as_text, fold, several, short_text
+
+_YES = r"true|t|yes|y|oui|o|vrai|ja|j|jo|wahr|wouer|x|on|1"
+_NO = r"false|f|no|n|non|faux|nein|nee|neen|falsch|off|0"
+_WORDS = {
+    "published": (
+        r"publiee?|published|public|publish|online|en ligne|veroffentlicht|offentlich|effentlech",
+        r"draft|brouillon|entwurf|private?|privee?|privat|intern[ea]?l?|confidential|unpublished"
+        r"|non publiee?|offline",
+    ),
+    "cancelled": (
+        r"cancell?ed|annulee?|abgesagt|ofgesot|annuleiert|fallt aus|entfallt|storniert",
+        r"confirmed|confirmee?|bestatigt|confirmeiert|tentative|scheduled|active?|actif|aktiv|ok"
+        r"|planned|prevue?|geplant|complet|sold out|ausgebucht|ausverkauft|open|ouvert|offen",
+    ),
+}
+
+
+@lru_cache(256, typed=True)
+def read_flag(value: Value, field: str) -> bool:
+    """A blank is no. Several values must agree."""
+    answers = {_answer(one, field) for one in several(value)}
+    if len(answers) > 1:
+        raise Unreadable("says both yes and no")
+    return True in answers
+
+
+def _answer(value: Value, field: str) -> bool:
+    if field == "cancelled" and (isinstance(value, date) or re.match(r"2\d{3}-", as_text(value))):
+        return True  # the day on which it was cancelled
+    text = short_text(value)
+    yes, no = _WORDS[field]
+    if text in ("✓", "✔", "☑") or re.fullmatch(f"{_YES}|{yes}", fold(text)):
+        return True
+    if text in ("-", "☐") or re.fullmatch(f"{_NO}|{no}", fold(text)):
+        return False
+    raise Unreadable("is neither yes nor no")

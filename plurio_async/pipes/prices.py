@@ -1,0 +1,132 @@
+"""Prices as people type them. A number is a price only where the text says so."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
+
+from ..errors import Unreadable
+from ..model import FREE, Price
+from ..values import Value, fold, short_text
+
+_NUMBER = r"\d{1,3}(?:[.,' ]\d{3})+(?:[.,]\d\d)?(?!\d)|\d+(?:[.,]\d+)?"
+_EURO = r"(?:€|\beuros?(?![^\W\d])|\beur(?![^\W\d])|(?<=\d)eur(?:os?)?\b)"
+_FREE = (
+    r"\b(?:entr[ée]e (?:libre|gratuite)|acc[èe]s (?:libre|gratuit)|gratuite?s?|gratis"
+    r"|(?:eintritt|entr[ée]e|entr[ée]) (?:ist )?(?:frei|fräi)|(?:freier eintritt|fräien? entr[ée]e)"
+    r"|kostenlos|kostenfrei|umsonst|fir n[äe]ischt|frei|fräi"
+    r"|free(?: of charge| entry| admission| entrance)?|no charge)\b"
+)
+_DASH = r"(?:[.,][-–]{1,2})?"
+_AMOUNT = re.compile(
+    rf"(?<![\d.,:])(?P<whole>\d+) ?€ ?(?P<cents>\d\d)(?=$| ?[/;,)])"
+    rf"|(?<![\d.,:])(?P<after>{_NUMBER}){_DASH} ?{_EURO}"
+    rf"|{_EURO} ?(?P<before>{_NUMBER}){_DASH}"
+    rf"|(?P<free>{_FREE})",
+    re.I,
+)
+_BARE = re.compile(
+    rf"(?<![\w.,])(?P<bare>{_NUMBER}){_DASH}(?=$| ?[/;|]|, )|(?P<free>{_FREE})", re.I
+)
+_SHARED_SIGN = re.compile(
+    rf"(?:^|(?<=: )|(?<=^de )|(?<=^von )|(?<=^from ))((?:\d+(?:[.,]\d\d)? "
+    rf"?(?:[/–-]|à|bis|to|ou|oder|or) ?)+)"
+    rf"(?=\d+(?:[.,]\d\d)? ?{_EURO})",
+    re.I,
+)
+_SEPARATORS = (r"[;|]", r",(?!\d)|\. ", r" / ", r" [-–] ", r" (?:ou|oder|or) ", r"/", r"(?=\()")
+_TARIFF = re.compile(
+    r"adult|erwachsen|erwuess|enfant|kind|kann|child|kids|etudiant|student|schuler|senior|membre"
+    r"|member|mitglied|tarif|reduit|reduced|ermassigt|normal|regular|prix|preis|prais|price"
+    r"|entree|eintritt|famil|jeune|jugend|vvk|vorverkauf|abendkasse|prevente|ticket"
+)
+_NOT_A_PRICE = re.compile(
+    r"\b(?:pas|non|nicht|net|not|plus) (?:gratuit|gratis|kostenlos|frei|frai|free)"
+    r"|\b(?:chf|usd|gbp|dollars?|francs?|reduction|remise|rabatt|discount|off|caution|kaution|deposit)\b"
+)
+_AGE_OR_COUNT = re.compile(r"(?:\b(?:ab|des|de|from|bis|to|under|unter|over|max|min|age)|\d)$")
+_STILL_FREE = re.compile(
+    r"(?:(?:sur|mais|avec|mit|mat|nach|op|with|but|on|pour|fur|fir|for|tous|alle|all|jiddereen"
+    r"|inscriptions?|reservations?|anmeldung|umeldung|reservierung|registration|booking|entree"
+    r"|obligatoire|souhaitee|conseillee|erforderlich|erwunscht|required|neideg|eintritt|admission"
+    r"|entry|participation|teilnahme|spenden?|dons?|donations?|welcome|willkommen|bienvenus?) ?)*"
+)
+
+
+@lru_cache(4096, typed=True)
+def read_prices(value: Value) -> tuple[Price, ...]:
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        return (Price(_checked(float(value))),)
+    if isinstance(value, str):
+        value = "; ".join(filter(str.strip, value.splitlines()))
+    text = short_text(value).replace("’", "'")
+    if re.search(r"[$£¥%]", text) or _NOT_A_PRICE.search(fold(text)):
+        raise Unreadable("is not a plain price in euros")
+    if re.search(rf"(?:^|[:(] ?|{_EURO} )[-−–] ?\d|[-−–] ?{_EURO} ?\d", text, re.I) and (
+        len(re.findall(_NUMBER, text)) == 1
+    ):
+        raise Unreadable("is negative")
+    # In "5/8 €" and "5-8 €" the sign stands for both.
+    text = _SHARED_SIGN.sub(lambda m: "".join(f"{n} € / " for n in re.findall(_NUMBER, m[1])), text)
+    in_euros = re.search(_EURO, text, re.I)
+    amounts = list((_AMOUNT if in_euros else _BARE).finditer(text))
+    if not amounts:
+        raise Unreadable("names no price")
+    prices = []
+    for amount, label in zip(amounts, _labels(text, amounts), strict=True):
+        if amount.lastgroup == "bare" and label and not _names_a_tariff(label):
+            raise Unreadable("has a number that need not be a price")
+        prices.append(Price(_amount(amount), label[:255]))
+    if any(price.amount for price in prices):
+        return tuple(dict.fromkeys(prices))
+    if all(_STILL_FREE.fullmatch(fold(price.label)) for price in prices):
+        return FREE
+    raise Unreadable("does not say that it is free for all")
+
+
+def _names_a_tariff(label: str) -> bool:
+    words = fold(label)
+    return bool(_TARIFF.search(words)) and not _AGE_OR_COUNT.search(words) and label[-1] not in "<>"
+
+
+def _amount(found: re.Match[str]) -> float:
+    if found.lastgroup == "free":
+        return 0.0
+    if found.lastgroup == "cents":
+        return _checked(float(f"{found['whole']}.{found['cents']}"))
+    number = found[found.lastgroup or 0]
+    if found.lastgroup == "bare" and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number):
+        raise Unreadable("could be thousands or decimals")
+    decimals = re.fullmatch(r"(.*)[.,](\d{1,2}|\d{4,}|(?<=^0[.,])\d{3})", number)
+    whole, fraction = decimals.groups() if decimals else (number, "0")
+    return _checked(float(re.sub(r"\D", "", whole) + "." + fraction))
+
+
+def _checked(amount: float) -> float:
+    if not 0 <= amount < 100_000 or 0 < amount < 0.005:
+        raise Unreadable("is negative" if amount < 0 else "is no plausible price")
+    return round(amount, 2)
+
+
+def _labels(text: str, amounts: list[re.Match[str]]) -> list[str]:
+    """Share out the words between the amounts."""
+    labels = [text[: amounts[0].start()]]
+    labels_come_first = bool(labels[0].strip())
+    for earlier, later in pairwise(amounts):
+        gap = text[earlier.end() : later.start()]
+        cut = next(filter(None, (re.search(s, gap) for s in _SEPARATORS)), None)
+        if cut:
+            mine, next_one = gap[: cut.start()], gap[cut.end() :]
+        else:
+            mine, next_one = ("", gap) if labels_come_first else (gap, "")
+        labels[-1] += f" {mine}"
+        labels.append(next_one)
+    labels[-1] += f" {text[amounts[-1].end() :]}"
+    return list(map(_tidy, labels))
+
+
+def _tidy(label: str) -> str:
+    label = " ".join(label.split()).strip(" :=,;.-–")
+    if label.count("(") != label.count(")") or re.fullmatch(r"\([^()]*\)", label):
+        label = label.replace("(", "").replace(")", "").strip()
+    return "" if label.lower() in ("de", "von", "à", "bis", "to", "/") else label

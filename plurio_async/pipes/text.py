@@ -1,0 +1,87 @@
+"""Text that any output can hold: one-line values, and descriptions as safe HTML."""
+
+import html
+import re
+import unicodedata
+
+from .. import causes
+from ..markup import BLOCKS
+from ..model import Note
+from ..values import LINE, Value, as_text, quote, several, shortened
+
+MOST_TAGS = 5000
+
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
+_BREAK = re.compile("\r\n?|[\u2028\u2029]")
+_TAGS = BLOCKS | {"a", "b", "strong", "i", "em", "u", "br", "sub", "sup", "td", "th", "tbody"}
+
+
+def clean(text: str, what: str, notes: list[Note]) -> str:
+    if not text.isprintable():
+        text, controls = _CONTROL.subn(" ", _BREAK.sub("\n", _INVISIBLE.sub("", text)))
+        if controls:
+            reason = f"Control characters in the {what} became spaces."
+            notes.append(Note(causes.TEXT_REPAIRED, reason))
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def one(value: Value, what: str, notes: list[Note]) -> Value:
+    """The first value, for a field that takes one."""
+    if type(value) is not tuple:
+        return value
+    values = tuple(dict.fromkeys(several(value)))
+    if len(values) > 1:
+        reason = f"The {what} has the values {quote(values)}; the first is used."
+        notes.append(Note(causes.SEVERAL_VALUES, reason))
+    return values[0] if values else None
+
+
+def line(value: Value, what: str, notes: list[Note]) -> str:
+    """One line of at most 255 characters."""
+    if value is None:
+        return ""
+    text = value if type(value) is str else as_text(one(value, what, notes))
+    text = " ".join(clean(text, what, notes).split())
+    if len(text) <= LINE:
+        return text
+    reason = f"The {what} {quote(text)} was shortened to {LINE} characters."
+    notes.append(Note(causes.TEXT_REPAIRED, reason))
+    return shortened(text)
+
+
+def description(value: Value, form: str, link_base: str, notes: list[Note]) -> str:
+    """Safe HTML from "text", "html" or "wikitext"."""
+    text = value if type(value) is str else "\n\n".join(map(as_text, several(value)))
+    text = clean(text, "description", notes)
+    if form == "wikitext":
+        from .wikitext import to_html
+
+        return sanitised(to_html(text, link_base, notes), notes)
+    return sanitised(text, notes) if form == "html" else escaped(text)
+
+
+def escaped(text: str) -> str:
+    return html.escape(text, quote=False).replace("\n", "<br>")
+
+
+def sanitised(markup: str, notes: list[Note]) -> str:
+    import nh3
+
+    # An HTML parser's time grows with the square of the nesting.
+    *kept, rest = markup.split("<", MOST_TAGS + 1)
+    if len(kept) > MOST_TAGS:
+        reason = f"The description was cut after {MOST_TAGS:,} HTML tags."
+        notes.append(Note(causes.TEXT_REPAIRED, reason))
+        markup = markup[: -len(rest) - 1]
+    markup = nh3.clean(
+        markup,
+        tags=_TAGS,
+        clean_content_tags={"script", "style", "title", "iframe", "template"},
+        attributes={"a": {"href"}},
+        url_schemes={"http", "https"},
+        url_relative="deny",
+        link_rel=None,
+    )
+    markup = clean(markup, "description", notes)  # character references can spell control codes
+    return markup if re.sub(r"<[^>]*>|&nbsp;|\s", "", markup) else ""

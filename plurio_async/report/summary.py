@@ -1,0 +1,77 @@
+"""A report arranged for people. The terminal and the mail show the same sections."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..values import printable
+from .model import Finding, Report
+
+
+class Section(NamedTuple):
+    kind: str
+    """"Left out", "Note" or "Changes"."""
+    title: str
+    total: int
+    remedy: str
+    lines: list[tuple[str, str]]
+    """What it concerns, and what happened. There may be fewer than `total`."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def headline(report: Report) -> str:
+    if report.outcome == "failed":
+        return "Failed: nothing was replaced"
+    omitted = len({(one.source, one.id) for one in report.omitted})
+    outcome = (
+        f"Dry run, would be {report.outcome}" if report.dry_run else report.outcome.capitalize()
+    )
+    return f"{outcome}: {counted(report.exported, 'event')}, {omitted:,} left out"
+
+
+def status_lines(report: Report) -> Iterator[tuple[str, str, str]]:
+    """The name, the status and the figures of each source and output."""
+    for s in report.sources:
+        counts = {"upcoming": s.upcoming, "ended": s.ended, "unpublished": s.unpublished}
+        figures = ", ".join(
+            f"{n:,} {name}" for name, n in (counts | {"omitted": s.omitted}).items()
+        )
+        yield f"source {s.name}", s.status, figures
+    for o in report.outputs:
+        where = f" in {printable(o.path)}" if o.path else ""
+        yield f"output {o.name}", o.status, counted(o.exported, "event") + where
+
+
+def _named(source: str | None, key: str | None, title: str | None) -> str:
+    return printable(" ".join(filter(None, (source, key, title and f'"{title[:80]}"'))))
+
+
+def _line(one: Finding) -> tuple[str, str]:
+    extras = [one.output and f"{one.output} only", one.in_charge and f"in charge: {one.in_charge}"]
+    shown = "; ".join(filter(None, extras))
+    return _named(one.source, one.id, one.title), printable(one.reason + (shown and f" ({shown})"))
+
+
+def sections(report: Report, most: int) -> Iterator[Section]:
+    """Omissions, then notes, each by cause with the commonest first."""
+    for kind, findings in (("Left out", report.omitted), ("Note", report.notes)):
+        by_cause: dict[str, list[Finding]] = {}
+        for one in findings:
+            by_cause.setdefault(one.cause, []).append(one)
+        for cause, group in sorted(by_cause.items(), key=lambda pair: -len(pair[1])):
+            lines = list(map(_line, group[:most]))
+            yield Section(kind, printable(cause), len(group), group[0].remedy, lines)
+
+
+def changes(report: Report) -> Iterator[Section]:
+    for name, change in (("new", report.new), ("changed", report.changed), ("gone", report.gone)):
+        if change.count:
+            lines = [(_named(e.source, e.id, e.title), "") for e in change.examples]
+            yield Section("Changes", name, change.count, "", lines)
+
+
+def changes_line(report: Report) -> str:
+    counts = (report.new.count, report.changed.count, report.gone.count)
+    return "Since the last run: {:,} new, {:,} changed, {:,} gone.".format(*counts)

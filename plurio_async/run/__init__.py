@@ -1,0 +1,1 @@
+"""A run: its stages, its task group, and the handle by which callers follow it."""

@@ -1,0 +1,47 @@
+"""The same event from two sources is published from the one that is configured first."""
+
+from ..model import Event, Place
+from ..store.published import Snapshot
+from ..values import fold
+
+Duplicates = dict[tuple[str, str], list[Event]]
+"""By source and key: the event itself, then those from earlier sources that it repeats."""
+
+
+def find_duplicates(snapshot: Snapshot, like: Event | None = None) -> Duplicates:
+    """All of them, or only those that start when `like` does."""
+    found: Duplicates = {}
+    for group in snapshot.lookalikes(like.schedule[0] if like else None):
+        group.sort(key=lambda event: snapshot.sources.index(event.source))
+        for position, event in enumerate(group):
+            earlier = [other for other in group[:position] if _repeats(event, other)]
+            if earlier:
+                found[event.source, event.key] = list(map(_outline, (event, *earlier)))
+    return found
+
+
+def _outline(event: Event) -> Event:
+    return Event(event.source, event.key, event.id, event.title, categories=event.categories)
+
+
+def _repeats(event: Event, earlier: Event) -> bool:
+    """An event with further dates is no repeat: dropping it would lose them."""
+    starts = [{(one.first, one.start) for one in e.schedule} for e in (event, earlier)]
+    places = (e.place or e.meeting_point for e in (event, earlier))
+    return event.source != earlier.source and starts[0] <= starts[1] and _same_place(*places)
+
+
+def _same_place(one: Place | None, other: Place | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    if one.plurio_id and other.plurio_id:
+        return one.plurio_id == other.plurio_id
+    a, b = one.address, other.address
+    if a.postcode and b.postcode:
+        if a.postcode != b.postcode:
+            return False
+        if a.street and fold(f"{a.number} {a.street}") == fold(f"{b.number} {b.street}"):
+            return True
+    elif a.city and b.city and fold(a.city) != fold(b.city):
+        return False
+    return fold(one.name) == fold(other.name)

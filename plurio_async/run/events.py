@@ -1,0 +1,42 @@
+"""The published events, for callers to iterate over."""
+
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+
+from ..config import Config
+from ..config.settings import OutputSettings
+from ..model import Event
+from ..store.db import Db
+from ..store.history import known_sources
+from ..store.published import Snapshot
+from .duplicates import find_duplicates
+from .options import local_now
+from .selection import Selection
+from .store_thread import opened
+
+
+def all_sources(db: Db, config: Config) -> list[str]:
+    """Those configured, in order, then any that a caller passed as objects."""
+    return list(dict.fromkeys([*config.sources, *known_sources(db)]))
+
+
+async def events(
+    config: Config, *, sources: Sequence[str] | None = None, now: datetime | None = None
+) -> AsyncGenerator[Event, None]:
+    """The events that the last run published and that have not ended. Raises StoreError."""
+    moment = local_now(config, now)
+
+    def select(db: Db) -> Iterator[Event]:
+        snapshot = Snapshot(db, all_sources(db, config), moment)
+        settings = OutputSettings(only_sources=None if sources is None else list(sources))
+        duplicates = find_duplicates(snapshot)
+        return Selection(
+            "", settings, config, moment, snapshot, duplicates, lambda _: None
+        ).unremarked()
+
+    async with opened(config.store, writing=False) as store:
+        stream = await store.run_alone(select)
+        while batch := await store.run_alone(lambda _: list(islice(stream, 500))):
+            for event in batch:
+                yield event

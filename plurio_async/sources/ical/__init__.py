@@ -1,0 +1,1 @@
+"""The `ical` source: an iCalendar file."""

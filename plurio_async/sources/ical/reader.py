@@ -1,0 +1,130 @@
+"""A calendar's events as rows. The entries that share a UID are read together."""
+
+from collections.abc import Iterator
+from itertools import groupby, islice
+from pathlib import Path
+
+from icalendar.parser import split_on_unescaped_comma, unescape_backslash
+
+from ...config.fields import PROBLEM
+from ...config.settings import CalendarSource
+from ...errors import SourceError, Unreadable
+from ...threads import checkpoint
+from ...values import Row, Value
+from ..base import Reader, Send, local_file
+from .components import Properties, components, properties
+from .times import Clock, iso
+
+Entry = tuple[int, str, Properties]
+"""The line at which it starts, its problem if any, and its properties."""
+
+
+def _text(event: Properties, name: str) -> str:
+    return str(unescape_backslash(event[name][0][1])).strip() if name in event else ""
+
+
+def _is_public(event: Properties) -> bool:
+    return all(value.strip().upper() in ("", "PUBLIC") for _, value in event.get("CLASS", ()))
+
+
+class CalendarReader(Reader):
+    async def read(self, send: Send) -> None:
+        settings = self.context.settings
+        assert isinstance(settings, CalendarSource)
+        self._clock = Clock(self.context.config.timezone)
+        async with local_file(settings.path, self.context.http, settings.timeout) as path:
+            try:
+                await self.context.threads.run(self._set_aside, path, settings.encoding)
+            except SourceError as error:
+                raise SourceError(f"{settings.path.shown}: {error}") from None
+        await self.pump(self._rows(), send)
+
+    def _set_aside(self, path: Path, encoding: str) -> None:
+        entries, count = self._entries(path, encoding), 0
+        while batch := list(islice(entries, 200)):
+            checkpoint()
+            self.spool.add(batch)
+            self.context.scanned(count := count + len(batch))
+
+    def _entries(self, path: Path, encoding: str) -> Iterator[tuple[str, Entry]]:
+        for component in components(path, encoding):
+            if component.name == "VTIMEZONE":
+                self._clock.define(component.lines)
+            elif component.name == "VCALENDAR":
+                self._clock.floating = _text(properties(component)[0], "X-WR-TIMEZONE")
+            elif component.name == "VEVENT":
+                event, problem = properties(component)
+                uid = _text(event, "UID") or f"{_text(event, 'DTSTART')} {_text(event, 'SUMMARY')}"
+                yield uid, (component.line, problem, event)
+
+    def _rows(self) -> Iterator[Row]:
+        columns = self.context.layouts["events"].columns
+        for uid, group in groupby(self.spool.in_order(), key=lambda pair: pair[0]):
+            entries = _newest([entry for _, entry in group])
+            try:
+                series = list(self._series(uid, entries))
+            except (Unreadable, OverflowError) as error:
+                line, _, event = entries[0]
+                public = all(_is_public(entry[2]) for entry in entries)
+                title = _text(event, "SUMMARY") if public else None
+                series = [{"id": uid, "title": title, PROBLEM: f"Line {line}: {error}"}]
+            yield from (tuple(map(fields.get, columns)) for fields in series)
+
+    def _series(self, uid: str, entries: list[Entry]) -> Iterator[dict[str, Value]]:
+        """The master with its rule, and each changed date as a row of its own."""
+        if problem := next((problem for _, problem, _ in entries if problem), None):
+            raise Unreadable(problem)
+        masters = [event for *_, event in entries if "RECURRENCE-ID" not in event]
+        changes = [event for *_, event in entries if "RECURRENCE-ID" in event]
+        if any("RANGE" in change["RECURRENCE-ID"][0][0] for change in changes):
+            raise Unreadable("A change to all following dates (RANGE) cannot be read.")
+        replaced = [self._clock.read(*change["RECURRENCE-ID"][0]) for change in changes]
+        for master in masters:
+            start = self._clock.period(master)[0]
+            rule = self._clock.recurrence(master, start, replaced)
+            if rule or start not in replaced:
+                yield self._fields(uid, master) | {"recurrence": rule}
+        master = masters[0] if masters else {}
+        inherited = {
+            name: master[name] for name in master.keys() - {"DTSTART", "DTEND", "DURATION"}
+        }
+        for change in changes:
+            event = {"DTSTART": change["RECURRENCE-ID"]} | inherited | change
+            event["CLASS"] = [*master.get("CLASS", ()), *change.get("CLASS", ())]
+            differs = any(_text(event, n) != _text(master, n) for n in ("SUMMARY", "LOCATION"))
+            own_id = f"{uid}~{_text(change, 'RECURRENCE-ID')}" if differs and master else uid
+            yield self._fields(own_id, event)
+
+    def _fields(self, uid: str, event: Properties) -> dict[str, Value]:
+        start, end = self._clock.period(event)
+        dates: dict[str, Value] = {"id": uid, "start": iso(start), "end": end and iso(end)}
+        if not _is_public(event):
+            return dates  # unpublished, and its texts stay out of the store too
+        pictures = [
+            link
+            for name in ("IMAGE", "ATTACH")
+            for parameters, link in event.get(name, ())
+            if name == "IMAGE" or parameters.get("FMTTYPE", "").startswith("image/")
+        ]
+        categories = (split_on_unescaped_comma(value) for _, value in event.get("CATEGORIES", ()))
+        return dates | {
+            "title": _text(event, "SUMMARY"),
+            "description": _text(event, "DESCRIPTION"),
+            "cancelled": _text(event, "STATUS").upper() == "CANCELLED",
+            "published": True,
+            "categories": tuple(name for names in categories for name in names),
+            "place_address": _text(event, "LOCATION"),
+            "url": _text(event, "URL") or None,
+            "pictures": tuple(pictures) or None,
+        }
+
+
+def _newest(entries: list[Entry]) -> list[Entry]:
+    """Of several revisions of one entry, those with the highest SEQUENCE."""
+
+    def revision(entry: Entry) -> tuple[str, int]:
+        sequence = _text(entry[2], "SEQUENCE")
+        return _text(entry[2], "RECURRENCE-ID"), int(sequence[:15]) if sequence.isdecimal() else 0
+
+    highest = dict(sorted(map(revision, entries)))
+    return [entry for entry in entries if revision(entry) in highest.items()]

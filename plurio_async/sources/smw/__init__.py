@@ -1,0 +1,1 @@
+"""The `smw` source: a Semantic MediaWiki, through its API."""

@@ -1,0 +1,171 @@
+"""Reading every result of an ask query, or failing as incomplete.
+
+A wiki silently treats an offset above its bound as 0. So a result is split by sort key into ranges
+that end below the bound, and each range is read by offset in the wiki's one total order, `sort=#`.
+"""
+
+import re
+from collections.abc import Callable, Coroutine, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import anyio
+from anyio.abc import TaskGroup
+
+from ...errors import SourceError
+from .api import Api, Json, for_each
+
+_USUAL_BOUND = 5000
+# A pivot must mean the same to both comparators, so it stops before anything that is syntax.
+_PIVOTS = (r"[^\W_](?:[^\W_]| )*", r"[^\W_](?:[^\W_]|[ ,.'()/-]|:(?!:))*")
+
+
+class Incomplete(SourceError):
+    def __init__(self, why: str) -> None:
+        super().__init__(f"incomplete: {why}")
+
+
+class Page(NamedTuple):
+    rows: list[Json]
+    more: bool
+    wrapped: bool
+
+
+def rows_of(results: Any) -> list[Json]:
+    """PHP sends an object, or a list where it is empty or its one page is titled "0"."""
+    rows = list(results.values() if isinstance(results, dict) else results)
+    for row in rows:
+        row["fulltext"] = str(row["fulltext"])
+    return rows
+
+
+async def ask(
+    api: Api,
+    conditions: str,
+    printouts: Sequence[str],
+    limit: int,
+    offset: int = 0,
+    order: str = "",
+) -> Page:
+    """One page. The labels of the printouts are p0, p1 and so on."""
+    labelled = "".join(f"|?{name}=p{n}" for n, name in enumerate(printouts))
+    query = f"{conditions}{labelled}|sort=#{order}|limit={limit}|offset={offset}"
+    body = await api.call(action="ask", query=query)
+    if "query" not in body:  # above the API's size limit; its continuation would skip the page
+        if limit == 1:
+            raise Incomplete("the wiki sends no result for even one page")
+        first = await ask(api, conditions, printouts, limit // 2, offset)
+        if not first.more or first.wrapped:
+            return first
+        count = len(first.rows)
+        rest = await ask(api, conditions, printouts, limit - count, offset + count)
+        return rest._replace(rows=first.rows + rest.rows)
+    answer = body["query"]
+    return Page(
+        rows_of(answer["results"]),
+        bool(body.get("query-continue-offset")),
+        int(answer.get("meta", {}).get("offset", offset)) != offset,
+    )
+
+
+class Results:
+    def __init__(
+        self,
+        api: Api,
+        query: str,
+        printouts: Sequence[str],
+        deliver: Callable[[list[Json]], Coroutine[Any, Any, None]],
+    ) -> None:
+        self._api, self._printouts, self._deliver = api, printouts, deliver
+        self._query = f"<q>{query}</q>" if re.search(r"\]\]\s*(OR\b|\|\|)", query) else query
+        self._bound = _USUAL_BOUND
+        self._readers = anyio.Semaphore(2)  # ranges at once, which bounds the pages in memory
+
+    async def read(self) -> None:
+        async with anyio.create_task_group() as group:
+            await self._range("", "", group)
+
+    def _conditions(self, low: str, high: str) -> str:
+        return self._query + (low and f"[[≥{low}]]") + (high and f"[[<<{high}]]")
+
+    async def _range(self, low: str, high: str, group: TaskGroup) -> None:
+        conditions = self._conditions(low, high)
+        if await self._passes_the_bound(conditions) and (pivot := await self._pivot(low, high)):
+            group.start_soon(self._range, low, pivot, group)
+            group.start_soon(self._range, pivot, high, group)
+        else:
+            async with self._readers:
+                await self._read_by_offset(conditions)
+
+    async def _passes_the_bound(self, conditions: str) -> bool:
+        while (probe := await ask(self._api, conditions, (), 1, bound := self._bound)).wrapped:
+            if not probe.more:
+                return False  # one row at most
+            self._bound = min(self._bound, bound // 2)
+        return bool(probe.rows) and (bound > 0 or probe.more)
+
+    async def _pivot(self, low: str, high: str) -> str | None:
+        """A sort key with rows on both sides of it."""
+        conditions = self._conditions(low, high)
+        tried = {"", low, high}
+        for offset in (self._bound * 9 // 10, self._bound, self._bound // 2):
+            rows = (await ask(self._api, conditions, (), 3, offset)).rows
+            keys = [await self._sort_key(row) for row in rows]
+            prefixes = (re.match(pattern, key) for pattern in _PIVOTS for key in keys)
+            for pivot in (found[0][:60].strip() for found in prefixes if found):
+                if pivot not in tried and low < pivot and (not high or pivot < high):
+                    tried.add(pivot)
+                    sides = [self._conditions(low, pivot), self._conditions(pivot, high)]
+                    pages = await for_each(lambda side: ask(self._api, side, (), 1), sides)
+                    if all(page.rows for page in pages):
+                        return pivot
+        return None
+
+    async def _sort_key(self, row: Json) -> str:
+        title = row["fulltext"].partition("#")[0]
+        pages = await self._api.pages([title], prop="pageprops", ppprop="defaultsort")
+        bare = title.partition(":")[2] if row.get("namespace") else title
+        own = pages[title].get("pageprops", {}).get("defaultsort")
+        return str(own or row.get("displaytitle") or bare)
+
+    async def _read_by_offset(self, conditions: str) -> None:
+        """Pages overlap by a row, which shows any edit that shifts the rows between requests."""
+        fetch = partial(ask, self._api, conditions, self._printouts)
+        page = await fetch(self._api.settings.page_size, 0)
+        size = len(page.rows)  # the wiki may allow fewer than we ask for
+        overlap = int(size > 1)
+        offset, fresh = 0, [page.rows]
+        while page.more:
+            if not size:
+                raise Incomplete("the wiki promises more results, but sends none")
+            step = size - overlap
+            ahead = [offset + step * n for n in range(1, self._api.settings.concurrency + 1)]
+            offsets = [n for n in ahead if n <= self._bound] or ahead[:1]
+            async with anyio.create_task_group() as group:
+                for rows in fresh:
+                    group.start_soon(self._deliver, rows)
+                pages = await for_each(partial(fetch, size), offsets)
+            fresh = []
+            for offset, following in zip(offsets, pages, strict=True):
+                _check_join(page, following, offset, overlap)
+                page = following
+                fresh.append(page.rows[overlap:])
+                if not page.more:
+                    break
+        if offset:
+            last = await ask(self._api, conditions, (), 1, order="|order=desc")
+            if [row["fulltext"] for row in last.rows] != [page.rows[-1]["fulltext"]]:
+                raise Incomplete("the results end before the wiki's last page")
+        await for_each(self._deliver, fresh)
+
+
+def _check_join(page: Page, following: Page, offset: int, overlap: int) -> None:
+    if following.wrapped:
+        raise Incomplete(
+            f"the wiki ignores the offset {offset}, and too many pages share one sort key to "
+            "split the query. Narrow the query, or raise $smwgQUpperbound."
+        )
+    if len(following.rows) <= overlap:
+        raise Incomplete(f"the wiki promises more results, but sends none at the offset {offset}")
+    if overlap and following.rows[0]["fulltext"] != page.rows[-1]["fulltext"]:
+        raise Incomplete("the results shifted between two requests; the wiki may be being edited")

@@ -1,0 +1,193 @@
+"""Ask results as rows. Related pages are fetched apart, because chain printouts lose values."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from ...config.fields import Layout, column_key
+from ...config.settings import WikiSource
+from ...errors import SourceError
+from ...model import Kind
+from ...values import Row, Value
+from ..base import Context, Reader, Send
+from ..wikipages import looked_up, page_row, unused_property, with_series
+from .api import Api, Json, chunks, for_each
+from .ask import Results, ask
+
+_TITLES_PER_QUERY = 12  # a query has room for 16 conditions, and for 12 on older wikis
+_TITLE = re.compile(
+    r"(?!.*(?:::|%[0-9a-f]{2}|&#?\w+;))[^\[\]<>{}|\x00-\x1f]{0,254}[^\[\]<>{}|:+]", re.I
+)
+
+
+def plain_value(value: Any, keep_title: bool = False) -> Value:
+    """One value of a printout as text or a number. A date keeps its precision and its zone."""
+    if not isinstance(value, dict):
+        return value
+    if "fulltext" in value:
+        return str(value["fulltext"]) if keep_title else shown_title(value)
+    if "raw" in value:
+        parts = [int(float(part)) for part in value["raw"].split("/")[1:]]
+        day = "-".join(f"{part:02}" for part in parts[:3])
+        if len(parts) < 5:
+            return day
+        return f"{day}T{parts[3]:02}:{parts[4]:02}{'Z' if any(parts[6:]) else ''}"
+    if "unit" in value:
+        return f"{value['value']} {value['unit']}"
+    fields = [field.get("item", []) for field in value.values() if isinstance(field, dict)]
+    if "Language code" in value:
+        return "@".join(str(item) for items in fields for item in items)
+    return " ".join(str(plain_value(item)) for items in fields for item in items)
+
+
+def shown_title(page: Json) -> str:
+    title = str(page["fulltext"])
+    return str(
+        page.get("displaytitle") or (title.partition(":")[2] if page["namespace"] else title)
+    )
+
+
+class WikiReader(Reader):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        assert isinstance(context.settings, WikiSource)
+        self._api = Api(context.settings, context.http)
+        address = re.sub(r"(?<=//)[^/]*@|\?.*", "", context.settings.api)
+        self._link_base = address.rpartition("/")[0] + "/index.php?title="
+        self._spelling: dict[str, str] = {}
+
+    def _properties(self, layout: Layout) -> list[str]:
+        return [column for column in layout.columns if column[0] != "\0"]
+
+    def _printouts(self, layout: Layout) -> list[str]:
+        return [self._spelling[name] for name in self._properties(layout)]
+
+    async def read(self, send: Send) -> None:
+        settings, layout = self.context.settings.events, self.context.layouts["events"]
+        await self._find_spellings()
+        printouts = self._printouts(layout)
+        series = settings.series and self._spelling[settings.series]
+
+        async def keep_dates(results: list[Json]) -> None:
+            pairs = [
+                (str(parent["fulltext"]), row)
+                for result, row in zip(results, self._rows(layout, results, {}), strict=True)
+                for parent in result["printouts"][f"p{len(printouts)}"]
+                if "#" in result["fulltext"] and isinstance(parent, dict)
+            ]
+            await self.context.threads.run(self.spool.add, pairs)
+
+        async def send_events(results: list[Json]) -> None:
+            if series:  # a date in a series is not an event of its own
+                results = [
+                    r
+                    for r in results
+                    if not ("#" in r["fulltext"] and r["printouts"][f"p{len(printouts)}"])
+                ]
+            rows = self._rows(layout, results, await self._page_ids(results))
+            titles = [result["fulltext"] for result in results]
+            dates = await self.context.threads.run(self.spool.get, titles)
+            await send(
+                [
+                    row
+                    for title, page in zip(titles, rows, strict=True)
+                    for row in with_series(layout, page, dates.get(title, ()))
+                ]
+            )
+
+        wanted = [*printouts, series] if series else printouts
+        if series:
+            await Results(self._api, f"[[{series}::+]]", wanted, keep_dates).read()
+        await Results(self._api, settings.query or "", wanted, send_events).read()
+
+    async def _find_spellings(self) -> None:
+        """The wiki takes a misspelt property for one that no page has, and heeds letter case."""
+        layouts = self.context.layouts.values()
+        names = [name for layout in layouts for name in self._properties(layout)]
+        names = list(dict.fromkeys([*names, *filter(None, [self.context.settings.events.series])]))
+        for name in names:
+            if re.search(r"[.|=\[\]#]", name):
+                raise SourceError(
+                    f'"{name}" is no plain property. Map related pages in their own section.'
+                )
+        self._spelling = {name: name for name in names}
+        doubtful = [name for name in names if column_key(name) not in ("category", "categories")]
+        in_use = await for_each(self._in_use, doubtful)
+        unused = [name for name, used in zip(doubtful, in_use, strict=True) if not used]
+        declared = {column_key(n): n for n in await self._api.titles(102)} if unused else {}
+        for name in unused:
+            guesses = [declared.get(column_key(name)), name.capitalize(), name.title()]
+            for guess in dict.fromkeys(guess for guess in guesses if guess and guess != name):
+                if await self._in_use(guess):
+                    self._spelling[name] = guess
+                    break
+            else:
+                self.context.notes.append(unused_property(name))
+
+    async def _in_use(self, name: str) -> bool:
+        return bool((await ask(self._api, f"[[{name}::+]]", (), 1)).rows)
+
+    async def _page_ids(self, results: list[Json]) -> dict[str, int]:
+        titles = [
+            result["fulltext"].partition("#")[0] for result in results if result.get("exists")
+        ]
+        pages = await self._api.pages(titles)
+        return {title: page["pageid"] for title, page in pages.items() if "pageid" in page}
+
+    def _rows(self, layout: Layout, results: list[Json], ids: dict[str, int]) -> list[Row]:
+        labels = {name: f"p{n}" for n, name in enumerate(self._properties(layout))}
+        references = looked_up(layout, self.context.layouts)
+
+        def value(printouts: Json, column: str) -> Value:
+            values = printouts.get(labels.get(column, ""), ())
+            plain = tuple([plain_value(one, column in references) for one in values])
+            return plain[0] if len(plain) == 1 else plain or None
+
+        return [
+            page_row(
+                layout,
+                ids.get(result["fulltext"].partition("#")[0]),
+                shown_title(result | {"displaytitle": ""}),
+                str(result.get("displaytitle") or ""),
+                self._link_base,
+                partial(value, result["printouts"] or {}),
+            )
+            for result in results
+        ]
+
+    async def look_up(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
+        if kind == "pictures":
+            return await self._files(keys)
+        layout = self.context.layouts[kind]
+        titles = [key for key in keys if _TITLE.fullmatch(key)]
+
+        async def fetch(chunk: Sequence[str]) -> list[Json]:
+            # Without the colon, a title that starts with ! or ~ would be a comparator.
+            conditions = f"[[{'||'.join(f':{title}' for title in chunk)}]]"
+            return (await ask(self._api, conditions, self._printouts(layout), len(chunk))).rows
+
+        answers = await for_each(fetch, chunks(titles, _TITLES_PER_QUERY))
+        results = [result for answer in answers for result in answer if result.get("exists")]
+        pages = await self._api.pages([title.partition("#")[0] for title in titles])
+        ids = {page["title"]: page["pageid"] for page in pages.values() if "pageid" in page}
+        rows = dict(
+            zip((r["fulltext"] for r in results), self._rows(layout, results, ids), strict=True)
+        )
+        # A text value may name its page in another spelling, or by a redirect.
+        targets = {t: t if "#" in t else pages[t].get("title", t) for t in titles}
+        return {title: [rows[target]] for title, target in targets.items() if target in rows}
+
+    async def _files(self, keys: Sequence[str]) -> dict[str, list[Row]]:
+        by_base = self.context.settings.pictures is not None
+        titles = {
+            key: key if ":" in key else f"File:{key}"
+            for key in keys
+            if "//" not in key and _TITLE.fullmatch(key) and (":" in key or not by_base)
+        }
+        pages = await self._api.pages(list(titles.values()), prop="imageinfo", iiprop="url")
+        found = await super().look_up("pictures", [key for key in keys if key not in titles])
+        for key, title in titles.items():
+            info = pages[title].get("imageinfo")
+            found[key] = [(info[0]["url"], None) if info else (None, "is not on the wiki")]
+        return found

@@ -1,0 +1,1 @@
+"""The `wikidump` source: a MediaWiki XML export."""

@@ -1,0 +1,74 @@
+"""What a page's wikitext states: template arguments, properties and subobjects."""
+
+import re
+from typing import Any, TypedDict
+
+from ...config.fields import column_key
+from ...pipes.wikitext import parse
+
+Values = dict[str, list[str]]
+"""By the `column_key` of an argument or a property."""
+
+_FUNCTION = re.compile(r"\{\{\s*(#set|#subobject|#set_recurring_event)\s*:", re.I)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<includeonly>.*?(?:</includeonly>|\Z)", re.S)
+
+
+class Facts(TypedDict, total=False):
+    properties: Values
+    templates: list[tuple[str, Values]]
+    subobjects: list[tuple[str, Values]]
+    series: list[Values]
+    problem: str
+
+
+def template_key(name: str) -> str:
+    return column_key(re.sub(r"(?i)^\s*(template|vorlage|modèle)\s*:", "", name))
+
+
+def read_facts(text: str, templates: frozenset[str]) -> Facts:
+    # To the library, the first argument of a parser function would be part of its name.
+    tree = parse(_FUNCTION.sub(r"{{\1|", _COMMENT.sub("", text)), styles=False)
+    if tree is None:
+        return {"problem": "Its wikitext has too many unclosed brackets or tags."}
+    facts: Facts = {"properties": {}, "templates": [], "subobjects": [], "series": []}
+    for node in tree.ifilter():
+        kind = type(node).__name__
+        if kind == "Wikilink" and "::" in (title := str(node.title)):
+            *names, value = title.split("::")
+            for name in names if names[0].strip() else ():
+                facts["properties"].setdefault(column_key(name), []).append(value.strip())
+        elif kind == "Template":
+            _add_template(facts, template_key(str(node.name)), node, templates)
+    return facts
+
+
+def _add_template(facts: Facts, name: str, node: Any, templates: frozenset[str]) -> None:
+    if name in templates:  # of an argument given twice, the wiki takes the last
+        arguments = {column_key(str(p.name)): [str(p.value).strip()] for p in node.params}
+        facts["templates"].append((name, arguments))
+    elif name == "#set":
+        _assign(facts["properties"], node.params)
+    elif name in ("#subobject", "#set recurring event"):
+        named = node.params and not node.params[0].showkey
+        values = _assign({}, node.params[1:] if named else node.params)
+        if name == "#subobject":
+            label = str(node.params[0].value).strip() if named else ""
+            facts["subobjects"].append(("" if label == "-" else label, values))
+        else:
+            facts["series"].append(values)
+
+
+def _assign(values: Values, parameters: list[Any]) -> Values:
+    """`+sep=;` splits the value before it, and a bare value continues the property before it."""
+    current: list[str] = []
+    for parameter in parameters:
+        name, value = str(parameter.name).strip(), str(parameter.value).strip()
+        if name == "+sep" or value == "+sep":
+            separator = value if name == "+sep" and value else ","
+            current[-1:] = [part.strip() for last in current[-1:] for part in last.split(separator)]
+        elif parameter.showkey:
+            current = values.setdefault(column_key(name), [])
+            current.append(value)
+        elif value:
+            current.append(value)
+    return values

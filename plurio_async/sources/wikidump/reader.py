@@ -1,0 +1,184 @@
+"""The pages of a dump as rows."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from ...config.fields import PROBLEM, RULE, TAKES_SEVERAL, Layout, column_key
+from ...config.settings import DumpSource
+from ...errors import SourceError
+from ...model import Kind
+from ...values import Row, Value
+from ..base import Reader, Send, local_file, suffix
+from ..wikipages import page_row, unused_property, with_series
+from .facts import Values, template_key
+from .pages import Dump, normal_title
+from .scan import Scan, Summary
+
+_LINK = re.compile(r"\[\[(?:[^\[\]|]*::)?:?([^\[\]|]*)(?:\|([^\[\]]*))?\]\]")
+_EXTERNAL_LINK = re.compile(r"\[(https?://[^\s\[\]]+)[^\[\]]*\]")
+_FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
+
+
+def _newest(summaries: Iterable[Any]) -> Summary:
+    return Summary(*max(summaries, key=lambda summary: summary[0]))
+
+
+class DumpReader(Reader):
+    async def read(self, send: Send) -> None:
+        settings = self.context.settings
+        assert isinstance(settings, DumpSource)
+        async with local_file(settings.path, self.context.http, settings.timeout) as path:
+            self._dump = Dump(path, suffix(settings.path))
+            scan = Scan(self._dump, self.tables(), self.spool)
+            try:
+                await self.context.threads.run(scan.run, settings.namespaces, self.context.scanned)
+            except SourceError as error:
+                raise SourceError(f"{settings.path.shown}: {error}") from None
+        self._trees = {x.kind: _subcategories(x, scan.parents) for x in self.tables()}
+        self._forms = {x.kind: _Form(x) for x in self.tables()}
+        await self.pump(self._events(), send)
+        layout, form = self.context.layouts["events"], self._forms["events"]
+        for field, names in layout.mapping.items():
+            if field in layout.section.fields and not form.found & set(names):
+                self.context.notes.append(unused_property(names[0]))
+
+    def _events(self) -> Iterator[Row]:
+        layout, tree = self.context.layouts["events"], self._trees["events"]
+        for _, revisions in groupby(self.spool.in_order(), key=lambda pair: pair[0]):
+            page = _newest(summary for _, summary in revisions)
+            if page.redirect:
+                continue
+            dates = [self._row(layout, page, _series(v)) for v in page.facts.get("series", ())]
+            for row in self._own_rows(layout, page):
+                yield from with_series(layout, row, dates)
+            for name, values in page.facts.get("subobjects", ()):
+                listed = (part for text in values.get("@category", ()) for part in text.split(","))
+                if tree & set(map(normal_title, listed)):
+                    subobject = page._replace(title=f"{page.title}#{name or '_'}", shown="")
+                    yield self._row(layout, subobject, values)
+
+    def _own_rows(self, layout: Layout, page: Summary) -> list[Row]:
+        """One for each use of the section's template, or else one if the page belongs to it."""
+        section, properties = layout.section, page.facts.get("properties", {})
+        template = template_key(section.template or "")
+        uses = [values for name, values in page.facts.get("templates", ()) if name == template]
+        anything_goes = not (section.category or section.template)
+        if not uses and (anything_goes or self._trees[layout.kind].intersection(page.categories)):
+            uses = [{}]
+        if (problem := page.facts.get("problem")) and layout.kind == "events":
+            return [self._row(layout, page, {PROBLEM: [problem]})]
+        return [
+            self._row(
+                layout,
+                page,
+                {key: [*use.get(key, ()), *properties.get(key, ())] for key in {*use, *properties}},
+            )
+            for use in uses
+        ]
+
+    def _row(self, layout: Layout, page: Summary, values: Values) -> Row:
+        prefix, _, rest = page.title.partition(":")
+        title = rest if rest and self._dump.namespaces.get(prefix) else page.title
+        form = self._forms[layout.kind]
+        return page_row(
+            layout,
+            page.id,
+            title,
+            page.shown,
+            self._dump.link_base,
+            lambda column: form.value(column, values, title),
+        )
+
+    async def look_up(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
+        if kind != "pictures":
+            return await self.context.threads.run(self._pages, kind, keys)
+        names = {key: re.sub(r"(?i)^(file|image|datei|fichier):", "", key) for key in keys}
+        found = await super().look_up(kind, list(names.values()))
+        return {key: found[name] for key, name in names.items()}
+
+    def _pages(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
+        titles, found = {key: normal_title(key) for key in keys}, {}
+        for _ in range(4):  # redirects
+            kept = self.spool.get(list(titles.values()))
+            pages = {key: _newest(kept[title]) for key, title in titles.items() if title in kept}
+            titles = {key: page.redirect for key, page in pages.items() if page.redirect}
+            for key in pages.keys() - titles.keys():
+                if rows := self._own_rows(self.context.layouts[kind], pages[key]):
+                    found[key] = rows[:1]
+        return found
+
+
+class _Form:
+    """Takes the wiki markup off the values of one kind of record, except off its running texts."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.found: set[str] = set()
+        self._keys = {column: column_key(column) for column in layout.columns}
+        fields = [field for field in layout.mapping if field != "subtitle"]
+        self._bare = {layout.columns[n] for n in layout.positions(*fields)}
+        self._named = {layout.columns[n] for n in layout.positions("title", "name", "price")}
+        lists = TAKES_SEVERAL - {"price", "recurrence", "url"}
+        self._lists = {layout.columns[n] for n in layout.positions(*lists)}
+        self._separator = layout.section.separator
+
+    def value(self, column: str, values: Values, title: str) -> Value:
+        texts = [text.replace("{{PAGENAME}}", title) for text in values.get(self._keys[column], ())]
+        if column in self._bare and column != RULE:
+            texts = [self._unmarked(text, column in self._named) for text in texts]
+        if self._separator and column in self._lists:
+            texts = [part.strip() for text in texts for part in text.split(self._separator)]
+        found = tuple(dict.fromkeys(filter(None, texts)))
+        if found:
+            self.found.add(column)
+        return found[0] if len(found) == 1 else found or None
+
+    @staticmethod
+    def _unmarked(text: str, by_label: bool) -> str:
+        text = _LINK.sub(lambda link: (by_label and link[2]) or link[1], text)
+        text = re.sub(r"</?nowiki ?/?>|'{2,}", "", _EXTERNAL_LINK.sub(r"\1", text))
+        text = re.sub(r"(?i)<br ?/?>", "\n", text).replace("{{!}}", "|")
+        return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text).strip()
+
+
+def _subcategories(layout: Layout, parents: dict[str, tuple[str, ...]]) -> set[str]:
+    name = re.sub(r"(?i)^category:", "", layout.section.category or "")
+    tree = {normal_title(name)} if name else set()
+    while more := {child for child, above in parents.items() if tree.intersection(above)} - tree:
+        tree |= more
+    return tree
+
+
+def _series(values: Values) -> Values:
+    """The arguments of #set_recurring_event, as a start and a recurrence rule."""
+
+    def given(name: str, default: str = "") -> str:
+        return next(filter(None, values.get(name, ())), default)
+
+    unit = given("unit", "day").lower()
+    rule = f"FREQ={_FREQUENCIES.get(unit, unit)};INTERVAL={given('period', '1')}"
+    if week := given("week number"):
+        rule += f";BYDAY={week}"
+    if end := given("end"):
+        rule += f";UNTIL={end}{'' if ':' in end else ' 00:00'}"  # a bare day is its midnight
+    if limit := given("limit"):
+        rule += f";COUNT={limit}"
+    lines = [rule]
+    for argument, name in (("include", "RDATE"), ("exclude", "EXDATE")):
+        dates = (date for text in values.get(argument, ()) for date in text.split(";"))
+        lines += (f"{name}:{date.strip()}" for date in dates if date.strip())
+    own = {
+        "property",
+        "start",
+        "end",
+        "unit",
+        "period",
+        "week number",
+        "limit",
+        "include",
+        "exclude",
+    }
+    rest = {name: texts for name, texts in values.items() if name not in own}
+    return rest | {column_key(given("property")): [given("start")], RULE: ["\n".join(lines)]}

@@ -1,0 +1,1 @@
+"""The SQLite store, and every statement that runs on it."""

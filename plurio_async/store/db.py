@@ -1,0 +1,164 @@
+"""Opening the store: its lock, its format version, and transactions."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..errors import StoreBusy, StoreError, describe
+
+Db = sqlite3.Connection
+
+MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"), key=lambda p: int(p.stem))
+_APPLICATION_ID = 0x706C7572  # "plur"
+
+STANDING = """CASE
+    WHEN v.state = 'unpublished' THEN v.state
+    WHEN v.ends <= :now THEN iif(v.sure, 'ended', 'omitted')
+    ELSE v.state END"""
+"""What the version `v` amounts to at `:now`: its state, or 'ended'."""
+UPCOMING = "v.state IN ('live', 'cancelled') AND v.ends > :now"
+PUBLISHED = "records r JOIN versions v ON v.id = r.version AND r.deleted_at IS NULL"
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold the store for one writer. The system frees the lock if the process dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(f"{path.resolve()}.lock", timeout=0, thread_local=False)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise StoreBusy(f"Another run is using the store {path}.") from None
+    except OSError as error:
+        raise StoreError(f"The store cannot be opened: {describe(error)}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def store_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise StoreError(f"The store {path} cannot be used: {error}.") from error
+
+
+def open_for_writing(path: Path) -> Db:
+    """Creates or migrates the store. The caller holds the lock."""
+    with store_errors(path):
+        db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        try:
+            version = _format(db, path)
+            db.executescript("""
+                PRAGMA page_size = 16384;
+                PRAGMA journal_mode = WAL;
+                PRAGMA synchronous = NORMAL;
+                PRAGMA secure_delete = FAST;
+                PRAGMA cache_size = -16000;
+                PRAGMA journal_size_limit = 67108864;
+            """)
+            for number, script in enumerate(MIGRATIONS[version:], version + 1):
+                db.executescript(f"""
+                    BEGIN; {script.read_text(encoding="utf-8")}
+                    PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {number};
+                    COMMIT;
+                """)
+        except BaseException:
+            db.close()
+            raise
+    return db
+
+
+def open_for_reading(path: Path) -> Db:
+    """A connection that sees one published state, whatever a run does meanwhile."""
+    missing = StoreError(f"There is no store at {path} yet. `plurio run` makes it.")
+    if not path.is_file():
+        raise missing
+    with store_errors(path):
+        uri = f"{path.absolute().as_uri()}?mode=ro"
+        db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+        try:
+            db.execute("BEGIN")
+            if (version := _format(db, path)) < len(MIGRATIONS):
+                older = StoreError(f"The store {path} is in an older format. Run `plurio run`.")
+                raise older if version else missing
+        except BaseException:
+            db.close()
+            raise
+    return db
+
+
+def check_format(path: Path) -> None:
+    """Raises StoreError if a run could not use the file that is there."""
+    if path.is_file():
+        uri = f"{path.absolute().as_uri()}?mode=ro"
+        with store_errors(path), closing(sqlite3.connect(uri, uri=True)) as db:
+            _format(db, path)
+
+
+def _format(db: Db, path: Path) -> int:
+    version: int = scalar(db, "PRAGMA user_version")
+    foreign = scalar(db, "PRAGMA application_id") != _APPLICATION_ID
+    if foreign and scalar(db, "SELECT count(*) FROM sqlite_schema"):
+        raise StoreError(f"{path} is another program's database. Set `store` to a new file.")
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"The store {path} has the newer format {version}; this release reads up to "
+            f"{len(MIGRATIONS)}. Upgrade plurio-async."
+        )
+    return version
+
+
+@contextmanager
+def transaction(db: Db, keep: bool = True) -> Iterator[None]:
+    """All or nothing. Transactions nest, and `keep=False` undoes even a success."""
+    db.execute("SAVEPOINT work")
+    kept = False
+    try:
+        yield
+        if keep:
+            db.execute("RELEASE work")
+            kept = True
+    finally:
+        if not kept and db.in_transaction:  # a full disk has rolled back already
+            db.execute("ROLLBACK TO work")
+            db.execute("RELEASE work")
+
+
+def scalar(db: Db, sql: str, parameters: Any = ()) -> Any:
+    row = db.execute(sql, parameters).fetchone()
+    return row and row[0]
+
+
+def insert(db: Db, statement: str, rows: Sequence[Sequence[object]]) -> None:
+    """Many rows a statement. `executemany` would wait for the GIL again after each row."""
+    for start in range(0, len(rows), 200):
+        chunk = rows[start : start + 200]
+        marks = ",".join([f"({','.join('?' * len(chunk[0]))})"] * len(chunk))
+        db.execute(f"{statement} VALUES {marks}", tuple(chain.from_iterable(chunk)))
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def stamp(when: datetime) -> str:
+    return when.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def take_change_numbers(db: Db, count: int) -> None:
+    db.execute("UPDATE counter SET change = change + ?", (count,))
+
+
+def last_change(db: Db) -> int:
+    return int(scalar(db, "SELECT change FROM counter"))

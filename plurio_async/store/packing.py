@@ -1,0 +1,134 @@
+"""Objects as the store keeps them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_intdigest
+
+from ..model import Entry, Event, Note, Organisation, Person, Place, State, wall_seconds
+from ..values import Row, as_text
+
+encode = msgspec.json.Encoder().encode
+_pack_raw = msgspec.msgpack.Encoder(decimal_format="number", enc_hook=as_text).encode
+_unpack_raw = msgspec.msgpack.Decoder().decode
+
+
+class Links(Struct, array_like=True, gc=False):
+    """An event's guide entries, by `ref`, or in full where a user's pipe made them."""
+
+    place: int | Place | None
+    meeting_point: int | Place | None
+    organisers: tuple[int | Organisation, ...]
+    people: tuple[int | Person, ...]
+    categories: tuple[str, ...]
+
+
+class Findings(Struct, array_like=True):
+    in_charge: str
+    notes: list[Note]
+
+
+class Version(NamedTuple):
+    key: str
+    digest: int
+    content: int
+    state: State
+    title: str
+    starts: int | None
+    ends: int | None
+    sure: int
+    links: bytes
+    notes: bytes | None
+    raw: bytes
+    data: bytes
+
+
+class GuideRow(NamedTuple):
+    kind: str
+    key: str
+    raw: bytes
+    ref: int
+    data: bytes | None
+    notes: bytes | None
+
+
+decode_event = msgspec.json.Decoder(Event).decode
+decode_links = msgspec.json.Decoder(Links).decode
+decode_entry = msgspec.json.Decoder(Place | Person | Organisation).decode
+decode_findings = msgspec.json.Decoder(Findings).decode
+decode_notes = msgspec.json.Decoder(list[Note]).decode
+
+
+def digest(data: bytes, seed: int = 0) -> int:
+    return xxh3_64_intdigest(data, seed) >> 1  # SQLite's integers are signed
+
+
+def pack_raw(rows: object) -> bytes:
+    try:
+        return _pack_raw(rows)
+    except (UnicodeEncodeError, OverflowError):  # half a surrogate pair, or a huge integer
+        return _pack_raw(_storable(rows))
+
+
+def _storable(value: object) -> object:
+    if isinstance(value, tuple | list):
+        return [_storable(item) for item in value]
+    if isinstance(value, str) or type(value) is int:
+        return str(value).encode(errors="replace").decode()
+    return value
+
+
+def unpack_raw(raw: bytes) -> list[Row]:
+    return [_tuples(row) for row in _unpack_raw(raw)]
+
+
+def _tuples(values: list[Any]) -> Row:
+    return tuple([_tuples(value) if type(value) is list else value for value in values])
+
+
+def pack(
+    event: Event,
+    state: State,
+    notes: Sequence[Note],
+    sure: bool,
+    made_of: int,
+    raw: bytes,
+    refs: Mapping[Entry | None, int],
+) -> Version:
+    """Takes the links out of the event, so the caller must be done with it."""
+    findings = encode(Findings(event.responsible(), list(notes))) if notes else None
+    ref: Any = refs.get
+    links = encode(
+        Links(
+            ref(event.place, event.place),
+            ref(event.meeting_point, event.meeting_point),
+            tuple(map(ref, event.organisers, event.organisers)),
+            tuple(map(ref, event.people, event.people)),
+            event.categories,
+        )
+    )
+    event.place = event.meeting_point = None
+    event.organisers = event.people = event.categories = ()
+    data = encode(event)
+    starts = ends = None
+    if schedule := event.schedule:
+        starts, ends = wall_seconds(schedule[0].first, schedule[0].start), schedule[-1].over()
+        if len(schedule) > 1:
+            ends = max(one.over() for one in schedule)
+    content = digest(data, digest(links + state.encode()))
+    return Version(
+        event.key,
+        made_of,
+        content,
+        state,
+        event.title,
+        starts,
+        ends,
+        int(sure),
+        links,
+        findings,
+        raw,
+        data,
+    )

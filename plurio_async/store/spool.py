@@ -1,0 +1,51 @@
+"""Rows set aside in a temporary file, so that memory stays flat."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ..values import Row
+from .db import as_json, insert
+from .packing import pack_raw, unpack_raw
+
+
+class Spool:
+    """A multimap from text to rows."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.executescript("""
+            PRAGMA journal_mode = OFF;
+            CREATE TABLE spool (key TEXT, row BLOB);
+            CREATE INDEX by_key ON spool (key);
+        """)
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def add(self, pairs: Iterable[tuple[str, Row]]) -> None:
+        rows = [(key, pack_raw((row,))) for key, row in pairs]
+        with self._lock:
+            insert(self._db, "INSERT INTO spool", rows)
+
+    def get(self, keys: Sequence[str]) -> dict[str, list[Any]]:
+        with self._lock:
+            rows = self._db.execute(
+                "SELECT key, row FROM spool WHERE key IN (SELECT value FROM json_each(?))",
+                (as_json(keys),),
+            ).fetchall()
+        found: dict[str, list[Any]] = {}
+        for key, raw in rows:
+            found.setdefault(key, []).extend(unpack_raw(raw))
+        return found
+
+    def in_order(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
+        """The rows whose keys start with `prefix`, by key and then as they were added."""
+        cursor = self._db.execute(
+            "SELECT key, row FROM spool WHERE key >= ? AND key < ? ORDER BY key, rowid",
+            (prefix, prefix + "\U0010ffff"),
+        )
+        return ((key, unpack_raw(raw)[0]) for key, raw in cursor)
