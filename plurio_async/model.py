@@ -68,7 +68,9 @@ class Occurrence(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fa
         """When it has ended, in wall seconds. With no known end, that is the end of the day."""
         if self.end is None:
             return wall_seconds(self.last) + 86400
-        return wall_seconds(self.last, self.end) + 86400 * self.overnight
+        seconds = wall_seconds(self.last, self.end)
+        same_day = self.start is not None and self.start < self.end
+        return seconds if same_day or not self.overnight else seconds + 86400
 
 
 def wall_seconds(day: date, clock: time | None = None) -> int:

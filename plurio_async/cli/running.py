@@ -18,6 +18,7 @@ from .shell import print_json, say
 async def run(config: Config, as_json: bool, **options: Any) -> int:
     start_logging(config)
     gc.set_threshold(50_000)  # a run makes millions of short-lived tuples and next to no cycles
+    sys.setswitchinterval(0.0005)  # the store's thread needs the GIL briefly, between statements
     try:
         async with start(config, **options) as handle:
             if sys.stderr.isatty() or not as_json:

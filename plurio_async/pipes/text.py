@@ -23,6 +23,8 @@ def clean(text: str, what: str, notes: list[Note]) -> str:
         if controls:
             reason = f"Control characters in the {what} became spaces."
             notes.append(Note(causes.TEXT_REPAIRED, reason))
+    if "\ufffd" in text:
+        notes.append(Note(causes.TEXT_REPAIRED, f"The {what} has bytes that are not text."))
     return unicodedata.normalize("NFC", text).strip()
 
 

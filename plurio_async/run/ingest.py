@@ -164,7 +164,7 @@ class Ingest:
 
         if fresh:
             await self._store.run(
-                pending.save, self._rules.source, await self._threads.run(versions)
+                pending.save, await self._threads.run(versions)
             )
             self._report.normalised += len(fresh)
 

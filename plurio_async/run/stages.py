@@ -126,12 +126,13 @@ async def _read(
             return StoredReader(context)
         return reader_for(context) if own is None else OwnReader(context, own)
 
-    with Threads() as reading, Threads() as piping:
-        context = Context(name, rules.settings, rules.layouts, plan.config, http, reading)
+    # One thread reads and normalises: two would only take the GIL from each other at every row.
+    with Threads() as thread:
+        context = Context(name, rules.settings, rules.layouts, plan.config, http, thread)
         context.scanned = lambda count: tell(Progress("scan", name, count))
-        async with aclosing(await reading.run(make_reader)) as reader:
+        async with aclosing(await thread.run(make_reader)) as reader:
             ingest = Ingest(
-                rules, plan.fingerprint(name), reader, store, piping, tell, source, not offline
+                rules, plan.fingerprint(name), reader, store, thread, tell, source, not offline
             )
             await ingest.run()
     for note in context.notes:

@@ -25,7 +25,7 @@ from .pictures import PictureServer
 T = TypeVar("T")
 Send = Callable[[list[Row]], Awaitable[None]]
 
-FIRST_BATCH = 50
+FIRST_BATCH = 32
 LARGEST_DOWNLOAD = 2 * 2**30
 
 
@@ -37,7 +37,7 @@ class Context:
     config: Config
     http: Http
     threads: Threads
-    """One thread, for the source's blocking reads."""
+    """The source's one thread, for all its blocking work."""
     scanned: Callable[[int], None] = lambda _: None
     """Reports progress through a file whose events come only later."""
     notes: list[Note] = field(default_factory=list)
@@ -103,9 +103,10 @@ class Reader(ABC):
 
 
 def next_size(batch: Sequence[Row]) -> int:
-    """Rows for about 2 MB, so that long descriptions do not raise the memory in use."""
+    """Rows for up to 4 MB, so that long descriptions do not raise the memory in use."""
     sample = batch[:: len(batch) // 16 + 1]
-    return max(10, min(2000, len(batch) * 8, 2**21 * len(sample) // len(pack_raw(sample))))
+    fitting = min(len(batch) * 8, 2**22 * len(sample) // len(pack_raw(sample)))
+    return 2 ** min(max(fitting.bit_length() - 1, 1), 11)  # few sizes, so statements are reused
 
 
 @asynccontextmanager

@@ -56,7 +56,7 @@ def store_errors(path: Path) -> Iterator[None]:
 def open_for_writing(path: Path) -> Db:
     """Creates or migrates the store. The caller holds the lock."""
     with store_errors(path):
-        db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=12)
         try:
             version = _format(db, path)
             db.executescript("""
@@ -142,8 +142,8 @@ def scalar(db: Db, sql: str, parameters: Any = ()) -> Any:
 
 def insert(db: Db, statement: str, rows: Sequence[Sequence[object]]) -> None:
     """Many rows a statement. `executemany` would wait for the GIL again after each row."""
-    for start in range(0, len(rows), 200):
-        chunk = rows[start : start + 200]
+    for start in range(0, len(rows), 2048):
+        chunk = rows[start : start + 2048]
         marks = ",".join([f"({','.join('?' * len(chunk[0]))})"] * len(chunk))
         db.execute(f"{statement} VALUES {marks}", tuple(chain.from_iterable(chunk)))
 

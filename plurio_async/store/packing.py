@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from ..model import Entry, Event, Note, Organisation, Person, Place, State, wall_seconds
+from ..model import Entry, Event, Note, Occurrence, Organisation, Person, Place, State, wall_seconds
 from ..values import Row, as_text
 
 encode = msgspec.json.Encoder().encode
@@ -30,19 +30,9 @@ class Findings(Struct, array_like=True):
     notes: list[Note]
 
 
-class Version(NamedTuple):
-    key: str
-    digest: int
-    content: int
-    state: State
-    title: str
-    starts: int | None
-    ends: int | None
-    sure: int
-    links: bytes
-    notes: bytes | None
-    raw: bytes
-    data: bytes
+Version = tuple[tuple[object, ...], tuple[bytes, bytes]]
+"""The values of VERSION_COLUMNS, and those of its body: the raw rows and the data."""
+VERSION_COLUMNS = "source, key, digest, content, state, title, starts, ends, sure, links, notes"
 
 
 class GuideRow(NamedTuple):
@@ -100,12 +90,13 @@ def pack(
     """Takes the links out of the event, so the caller must be done with it."""
     findings = encode(Findings(event.responsible(), list(notes))) if notes else None
     ref: Any = refs.get
+    place, meeting_point = event.place, event.meeting_point
     links = encode(
-        Links(
-            ref(event.place, event.place),
-            ref(event.meeting_point, event.meeting_point),
-            tuple(map(ref, event.organisers, event.organisers)),
-            tuple(map(ref, event.people, event.people)),
+        (
+            place and ref(place, place),
+            meeting_point and ref(meeting_point, meeting_point),
+            [*map(ref, event.organisers, event.organisers)],
+            [*map(ref, event.people, event.people)],
             event.categories,
         )
     )
@@ -114,21 +105,9 @@ def pack(
     data = encode(event)
     starts = ends = None
     if schedule := event.schedule:
-        starts, ends = wall_seconds(schedule[0].first, schedule[0].start), schedule[-1].over()
-        if len(schedule) > 1:
-            ends = max(one.over() for one in schedule)
-    content = digest(data, digest(links + state.encode()))
-    return Version(
-        event.key,
-        made_of,
-        content,
-        state,
-        event.title,
-        starts,
-        ends,
-        int(sure),
-        links,
-        findings,
-        raw,
-        data,
-    )
+        first = schedule[0]
+        starts = wall_seconds(first.first, first.start)
+        ends = first.over() if len(schedule) == 1 else max(map(Occurrence.over, schedule))
+    content = xxh3_64_intdigest(data + links + state.encode()) >> 1
+    head = (event.source, event.key, made_of, content, state, event.title, starts, ends)
+    return (*head, int(sure), links, findings), (raw, data)

@@ -19,7 +19,7 @@ from .db import (
     take_change_numbers,
     transaction,
 )
-from .packing import GuideRow, Version, decode_findings, digest, pack_raw, unpack_raw
+from .packing import VERSION_COLUMNS, GuideRow, Version, decode_findings, digest, pack_raw, unpack_raw
 
 _SEEN = "versions v CROSS JOIN seen ON seen.id = v.id AND NOT seen.part"
 _UNSEEN = "NOT EXISTS (SELECT 1 FROM seen WHERE seen.id = version AND NOT part)"
@@ -58,13 +58,15 @@ def reuse(db: Db, source: str, keys: Sequence[str], digests: Sequence[int]) -> l
     return [position for position, known in enumerate(ids) if known is None]
 
 
-def save(db: Db, source: str, versions: Sequence[Version]) -> None:
+def save(db: Db, versions: Sequence[Version]) -> None:
+    """SQLite numbers the rows of both tables alike, since they only ever change together."""
+    heads, bodies = zip(*versions, strict=True)
     with transaction(db):
-        last = scalar(db, "SELECT coalesce(max(id), 0) FROM versions")
-        numbered = list(enumerate(versions, last + 1))
-        insert(db, "INSERT INTO versions", [(n, source, *v[:-2]) for n, v in numbered])
-        insert(db, "INSERT INTO bodies", [(n, v.raw, v.data) for n, v in numbered])
-        db.execute("INSERT INTO seen (id) SELECT id FROM versions WHERE id > ?", (last,))
+        insert(db, f"INSERT INTO versions ({VERSION_COLUMNS})", heads)
+        insert(db, "INSERT INTO bodies (raw, data)", bodies)
+        db.execute(
+            "INSERT INTO seen (id) SELECT id FROM versions ORDER BY id DESC LIMIT ?", (len(heads),)
+        )
 
 
 def repeated(db: Db, source: str) -> Iterator[list[tuple[str, list[Row]]]]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import cached_property
-from itertools import groupby
+from functools import cached_property, lru_cache
+from itertools import groupby, starmap
 from typing import Any, NamedTuple
 
 import msgspec
@@ -47,6 +47,7 @@ class Snapshot:
     def __init__(self, db: Db, sources: Sequence[str], now: datetime) -> None:
         self.db, self.sources = db, list(sources)
         self.now = wall_seconds(now.date(), now.time())
+        self._parties = lru_cache(8192)(lambda links: tuple(map(self.entries.__getitem__, links)))
 
     def _rows(self, sql: str, **given: object) -> Iterator[Any]:
         cursor = self.db.execute(sql, {"now": self.now, "sources": as_json(self.sources), **given})
@@ -73,10 +74,9 @@ class Snapshot:
         return entries
 
     def _link(self, event: Event, packed: bytes) -> Event:
-        links, entry = decode_links(packed), self.entries.__getitem__
-        event.place, event.meeting_point = entry(links.place), entry(links.meeting_point)
-        event.organisers = tuple(map(entry, links.organisers))
-        event.people = tuple(map(entry, links.people))
+        links, entries, parties = decode_links(packed), self.entries, self._parties
+        event.place, event.meeting_point = entries[links.place], entries[links.meeting_point]
+        event.organisers, event.people = parties(links.organisers), parties(links.people)
         event.categories = links.categories
         return event
 
@@ -92,7 +92,7 @@ class Snapshot:
             JOIN bodies b ON b.id = v.id WHERE r.source = :source AND {UPCOMING} ORDER BY r.key""",
             source=source,
         )
-        return (self._load(*row) for row in rows)
+        return starmap(self._load, rows)
 
     def outlines(self, source: str) -> Iterator[Event]:
         """The same events, quickly: only their keys, titles, links and whether they are off."""

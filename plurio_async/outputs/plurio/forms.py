@@ -2,7 +2,7 @@
 
 A shape is a nested tuple: `(tag, child, …)`. A child is a shape, or a bare tag whose text is the
 next value. A tag may carry attributes, as in `prices freeOfCharge=true`, or a fixed text, as in
-`guideCategoryId:41`. Shapes hold only our own names, never users' text. None is skipped.
+`guideCategoryId:41`. Shapes hold only our own names, never users' text.
 """
 
 from collections.abc import Sequence
@@ -25,10 +25,13 @@ def leaf(tag: str, text: object) -> Part:
 
 def group(tag: str, *parts: Part) -> Part:
     """Nothing if it has no children, since an empty container is invalid."""
-    shapes = [shape for shape, _ in parts if shape]
-    if not shapes:
-        return NOTHING
-    return (tag, *shapes), [value for _, values in parts for value in values]
+    shapes: list[Shape] = [tag]
+    values: list[str] = []
+    for shape, own in parts:
+        if shape:
+            shapes.append(shape)
+            values += own
+    return (tuple(shapes), values) if len(shapes) > 1 else NOTHING
 
 
 class Forms:
@@ -56,7 +59,7 @@ class Forms:
                 element.text = fixed
             elif isinstance(shape, str):
                 slots.append(element)
-            for child in filter(None, children):
+            for child in children:
                 add(element, child)
 
         add(holder := etree.Element("holder"), shape)
