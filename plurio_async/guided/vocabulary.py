@@ -190,4 +190,6 @@ CLUES: dict[str, tuple[Clue, ...]] = {
     ),
 }
 DESCRIPTION = r"descri|beschrei|\btexte?\b|summary|resume|inhalt|details|blurb|abstract"
-PRIVATE = r"pass|pwd|secret|token|hash|kennwort|\bmdp\b|iban|intern\b|internal|interne|prive|privat"
+PRIVATE = (
+    r"pass|pwd|secret|token|hash|kennwort|\bmdp\b|iban|intern\b|internal|interne\b|prive|privat"
+)

@@ -75,6 +75,8 @@ class Moment(NamedTuple):
     clock: int | None = None
     fold: int = 0
     typed_zone: tzinfo | None = None
+    was_midnight: bool = False
+    """It had the time 00:00, which was taken for no time."""
 
 
 Period = tuple[Moment, Moment | None]
@@ -105,7 +107,7 @@ def read_dates(value: Value, zone: tzinfo, midnight_is_a_day: bool = False) -> t
             return Moment(None, clock or None)
         local = _localised(day, clock, typed.zone or named, zone)
         if midnight_is_a_day and local.clock == 0 and typed.end_clock is None:
-            local = local._replace(clock=None)
+            local = local._replace(clock=None, was_midnight=True)
         return local._replace(typed_zone=named) if named else local
 
     def period(first: _Typed, last: _Typed | None = None) -> Period:

@@ -44,6 +44,7 @@ _NOT_A_PRICE = re.compile(
     r"\b(?:pas|non|nicht|net|not|plus) (?:gratuit|gratis|kostenlos|frei|frai|free)"
     r"|\b(?:chf|usd|gbp|dollars?|francs?|reduction|remise|rabatt|discount|off|caution|kaution|deposit)\b"
 )
+_DATE = re.compile(r"(?<![\d.,])0\d|/\d{4}")
 _AGE_OR_COUNT = re.compile(r"(?:\b(?:ab|des|de|from|bis|to|under|unter|over|max|min|age)|\d)$")
 _STILL_FREE = re.compile(
     r"(?:(?:sur|mais|avec|mit|mat|nach|op|with|but|on|pour|fur|fir|for|tous|alle|all|jiddereen"
@@ -68,13 +69,15 @@ def read_prices(value: Value) -> tuple[Price, ...]:
         raise Unreadable("is negative")
     # In "5/8 €" and "5-8 €" the sign stands for both.
     text = _SHARED_SIGN.sub(lambda m: "".join(f"{n} € / " for n in re.findall(_NUMBER, m[1])), text)
+    text = re.sub(r"^(€ ?[\d.,]+) ?[-–/] ?(?=[\d.,]+$)", r"\1 / € ", text)
     in_euros = re.search(_EURO, text, re.I)
     amounts = list((_AMOUNT if in_euros else _BARE).finditer(text))
     if not amounts:
         raise Unreadable("names no price")
-    prices = []
-    for amount, label in zip(amounts, _labels(text, amounts), strict=True):
-        if amount.lastgroup == "bare" and label and not _names_a_tariff(label):
+    prices, labels = [], _labels(text, amounts)
+    for amount, label in zip(amounts, labels, strict=True):
+        doubtful = not _names_a_tariff(label) if any(labels) else _DATE.search(text)
+        if amount.lastgroup == "bare" and doubtful:
             raise Unreadable("has a number that need not be a price")
         prices.append(Price(_amount(amount), label[:255]))
     if any(price.amount for price in prices):

@@ -204,9 +204,11 @@ def _unbroken(first: date, last: date, start: Moment, end: Moment, notes: list[N
     """Two date-times, or a date-time and a last day."""
     assert start.clock is not None
     opens, folds = _CLOCKS[start.clock], (start.fold, end.fold)
+    if end.was_midnight and last == first + DAY:
+        end = end._replace(clock=0)
     if end.clock is None or (first, start.fold, start.clock) == (last, end.fold, end.clock):
         if last == first + DAY and start.clock >= 16 * 60:
-            # An evening whose end is the next day without a time: midnight, or the small hours.
+            # An evening whose end is the next day, without a time.
             reason = f"The end {last} has no time, so it is read as the end of that night."
             notes.append(Note(causes.BAD_TIME, reason))
             last = first

@@ -163,9 +163,7 @@ class Ingest:
             ]
 
         if fresh:
-            await self._store.run(
-                pending.save, await self._threads.run(versions)
-            )
+            await self._store.run(pending.save, await self._threads.run(versions))
             self._report.normalised += len(fresh)
 
     def _day_that_matters(self, recurrence: Value) -> int:

@@ -112,7 +112,8 @@ class OdbcConnection:
         elif "PostgreSQL" in product:
             # The driver drops the offset of a timestamptz, so it must be in our zone.
             await self._cursor.execute(f"SET TIME ZONE {quoted(self._zone, chr(39))}")
-            await self._cursor.execute("SET TRANSACTION READ ONLY")
+            await self._cursor.execute("SET default_transaction_read_only = on")
+            await self._db.commit()  # so that the next transaction starts with it
         elif "SQLite" in product:
             # As stored: the driver would drop offsets, and blank out what it cannot parse.
             for dated in (pyodbc.SQL_TYPE_DATE, pyodbc.SQL_TYPE_TIME, pyodbc.SQL_TYPE_TIMESTAMP):
@@ -144,7 +145,7 @@ class OdbcConnection:
         async def close() -> None:
             import pyodbc
 
-            for resource in (self._cursor, self._db):  # closing rolls back; nothing is committed
+            for resource in (self._cursor, self._db):  # closing rolls back
                 with suppress(pyodbc.Error):
                     await (
                         resource.close() if resource is not None else anyio.lowlevel.checkpoint()

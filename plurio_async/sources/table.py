@@ -53,8 +53,8 @@ def grids(
     path: Path, location: Location, settings: TableSource, sheet: str | None
 ) -> Generator[tuple[str, Grid], None, None]:
     """Each way to read the file: its sheets by name, or its text under each delimiter."""
-    if (settings.format or suffix(location)) in _WORKBOOKS:
-        yield from _sheets(path, sheet)
+    if (form := settings.format or suffix(location)) in _WORKBOOKS:
+        yield from _sheets(path, form, sheet)
         return
     # The limit is the process's, and by default below what a description may need.
     csv.field_size_limit(max(csv.field_size_limit(), 2 * LARGEST_RECORD))
@@ -85,7 +85,7 @@ def _lines(file: Iterable[str], delimiter: str, encoding: str) -> Grid:
             yield cells
 
 
-def _sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, Grid]]:
+def _sheets(path: Path, form: str, wanted: str | None) -> Iterator[tuple[str, Grid]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     if path.stat().st_size > LARGEST_WORKBOOK:
@@ -104,15 +104,15 @@ def _sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, Grid]]:
             if not names:
                 raise SourceError(f'it has no sheet "{wanted}", only {", ".join(book.sheet_names)}')
             for name in names:
-                yield name, _cells(book.get_sheet_by_name(name))
+                yield name, _cells(book.get_sheet_by_name(name), form != "ods")
     except CalamineError as error:
         raise SourceError(f"it is not a readable workbook: {error}") from None
 
 
-def _cells(sheet: Any) -> Grid:
+def _cells(sheet: Any, knows_merges: bool) -> Grid:
     rows: list[list[Value]] = sheet.to_python(skip_empty_area=False)
     # A date or a place in cells merged downwards holds for each of those rows.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in (sheet.merged_cell_ranges or ()) if knows_merges else ():
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = rows[top][left]

@@ -56,7 +56,9 @@ def store_errors(path: Path) -> Iterator[None]:
 def open_for_writing(path: Path) -> Db:
     """Creates or migrates the store. The caller holds the lock."""
     with store_errors(path):
-        db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=12)
+        db = sqlite3.connect(
+            path, isolation_level=None, check_same_thread=False, cached_statements=12
+        )
         try:
             version = _format(db, path)
             db.executescript("""

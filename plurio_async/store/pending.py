@@ -19,7 +19,15 @@ from .db import (
     take_change_numbers,
     transaction,
 )
-from .packing import VERSION_COLUMNS, GuideRow, Version, decode_findings, digest, pack_raw, unpack_raw
+from .packing import (
+    VERSION_COLUMNS,
+    GuideRow,
+    Version,
+    decode_findings,
+    digest,
+    pack_raw,
+    unpack_raw,
+)
 
 _SEEN = "versions v CROSS JOIN seen ON seen.id = v.id AND NOT seen.part"
 _UNSEEN = "NOT EXISTS (SELECT 1 FROM seen WHERE seen.id = version AND NOT part)"

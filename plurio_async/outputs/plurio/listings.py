@@ -126,8 +126,10 @@ class Towns:
 
     def _readings(self, city: str) -> list[set[str]]:
         """The name, then what it is an alias of, then "Luxembourg-Grund" as town and district."""
-        parts = [town_key(part) for part in re.split(r"[-/(,]", city, maxsplit=1)]
-        meanings = [{part} | self._aliases.get(part, set()) for part in parts]
-        key = town_key(city)
-        agreed = set.intersection(*meanings) if meanings[1:] else set()
-        return [{key}, self._aliases.get(key, set()), agreed]
+
+        def meanings(name: str) -> set[str]:
+            return {key := town_key(name), *self._aliases.get(key, ())}
+
+        cuts = (gap.start() for gap in re.finditer(r"\W+", city))
+        agreed = {town for at in cuts for town in meanings(city[:at]) & meanings(city[at:])}
+        return [{town_key(city)}, meanings(city), agreed]

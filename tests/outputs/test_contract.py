@@ -1,0 +1,119 @@
+"""What every output must do."""
+
+import json
+from contextlib import closing
+
+import icalendar
+import pytest
+from lxml import etree, html
+
+from plurio_async.run import publish
+from plurio_async.store import feed
+from plurio_async.store.db import open_for_reading
+
+
+def feed_titles(site):
+    with closing(open_for_reading(site.config().store)) as db:
+        return [json.loads(data)["name"] for *_, data in feed.page(db, 0, 1000) if data]
+
+
+def content(site, name):
+    return (site.folder / site.settings["outputs"][name]["path"]).read_bytes()
+
+
+TITLES = {
+    "plurio": lambda site: [e.findtext("name") for e in etree.parse(site.xml).iter("event")],
+    "ical": lambda site: [
+        e["SUMMARY"] for e in icalendar.Calendar.from_ical(content(site, "ical")).events
+    ],
+    "jsonld": lambda site: [e["name"] for e in json.loads(content(site, "jsonld"))["@graph"]],
+    "html": lambda site: [
+        h.text_content() for h in html.fromstring(content(site, "html")).iter("h3")
+    ],
+    "rpde": feed_titles,
+}
+
+
+@pytest.fixture(params=TITLES)
+def name(request, site):
+    site.with_all_outputs()
+    return request.param
+
+
+def titles(site, name):
+    return sorted(TITLES[name](site))
+
+
+def status(report, name):
+    return next(output.status for output in report.outputs if output.name == name)
+
+
+def test_text_stays_text(site, name):
+    title = '</script><b>R&D</b> "é"; a,b \\n ]]> ' + "ü" * 100
+    site.add(id=1, title=title)
+    site.run()
+    assert titles(site, name) == [title]
+
+
+def test_only_upcoming_published_events(site, name):
+    site.add("events", {"id": 1}, {"id": 2, "start": "2020-01-01"}, {"id": 3, "published": 0})
+    site.run()
+    assert titles(site, name) == ["Atelier"]
+    site.sql("DELETE FROM events")
+    assert site.run().exit_code == 0
+    assert titles(site, name) == []
+
+
+def test_limits_by_source_and_category(site, name):
+    site.settings["sources"]["club"] = site.database("club.db")
+    site.add("events", {"id": 1, "title": "A", "categories": "CONFÉRENCE"}, {"id": 2, "title": "B"})
+    site.add(file="club.db", id=1, title="C", categories="conférence")
+    site.settings["outputs"][name] |= {
+        "only_sources": ["museum"],
+        "only_categories": ["Conférence"],
+    }
+    site.run()
+    assert titles(site, name) == ["A"]
+
+
+def test_the_guard_holds_this_output_alone(site, name):
+    site.settings["outputs"][name]["only_categories"] = ["talk"]
+    site.add_many(10, categories="talk")
+    site.run()
+    site.sql("UPDATE events SET categories = NULL")
+    report = site.run()
+    assert (report.exit_code, len(titles(site, name))) == (3, 10)
+    assert [output.name for output in report.outputs if output.status != "published"] == [name]
+    assert site.run(force=True).exit_code == 0
+    assert titles(site, name) == []
+
+
+def test_a_failure_halfway_leaves_the_last_version(site, name, monkeypatch):
+    site.add_many(700)
+    site.run()
+    site.sql("UPDATE events SET title = 'New'")
+
+    class Breaking(publish.Selection):
+        def __iter__(self):
+            for count, event in enumerate(super().__iter__()):
+                if self.name == name and count == 600:
+                    raise OSError(28, "No space left on device")
+                yield event
+
+    monkeypatch.setattr(publish, "Selection", Breaking)
+    report = site.run()
+    assert (report.exit_code, status(report, name)) == (3, "failed")
+    assert {other: "New" in titles(site, other) for other in TITLES} == {
+        other: other != name for other in TITLES
+    }
+    assert len(titles(site, name)) == 700
+    assert not list((site.folder / "out").glob(".*"))
+
+
+def test_a_dry_run_replaces_nothing(site, name):
+    site.add(id=1)
+    site.run()
+    site.add(id=2, title="New")
+    assert site.run(dry_run=True).exported == 2
+    assert titles(site, name) == ["Atelier"]
+    assert site.run().new.count == 1

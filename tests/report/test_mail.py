@@ -1,0 +1,93 @@
+import csv
+
+import pytest
+
+from plurio_async import causes
+from tests.support.site import causes as causes_of
+from tests.support.smtp import mail_server
+
+
+def body(message, kind="plain"):
+    return message.get_body((kind,)).get_content()
+
+
+def test_a_nights_mail(site):
+    site.add("people", id=1, first_name="Anne", last_name="Muster")
+    site.add_many(3)
+    site.run()
+    site.sql(
+        "UPDATE events SET start = iif(id = 1, 'Mai', '2031-06-01'), "
+        "title = '<b>' || id, people = 1 WHERE id < 3"
+    )
+    site.add(id=4, organisers="Club")
+    site.settings["publisher"]["name"] = "Musée\r\nBcc: x@example.org\u2028"
+    with mail_server(site) as inbox:
+        site.run(dry_run=True)
+        site.run()
+    (message,) = inbox.messages
+    assert message["Subject"].startswith("[plurio] Published: 3 events, 1 left out (Musée")
+    assert (message["Bcc"], bool(message["Date"] and message["Message-ID"])) == (None, True)
+    for expected in (
+        "1 new, 1 changed, 1 gone",
+        "no readable start (1)",
+        "Remedy: Write a full date",
+        "in charge: Anne Muster",
+        "known by name alone",
+    ):
+        assert expected in body(message)
+        assert expected in body(message, "html").replace("\r\n", "")
+    assert "<b>" not in body(message, "html")
+
+
+def test_ten_thousand_omissions_stay_readable(site):
+    site.add("events", *({"id": n, "title": "=1+1"} for n in range(10_000)), start=None)
+    with mail_server(site) as inbox:
+        site.run()
+    text = body(inbox.messages[0])
+    assert (text.count("The start is empty"), "9,980 more in the attachment" in text) == (20, True)
+    (attachment,) = inbox.messages[0].iter_attachments()
+    rows = list(csv.DictReader(attachment.get_content().splitlines()))
+    assert (len(rows), rows[0]["title"]) == (10_000, "'=1+1")
+
+
+def test_failures_are_mailed_and_quiet_nights_need_not_be(site):
+    site.add(id=1)
+    with mail_server(site) as inbox:
+        site.settings["mail"]["when"] = "problems"
+        site.run()
+        site.sql("DROP TABLE events")
+        site.run()
+        site.config().store.write_text("not a database, " * 100)
+        site.run()
+    assert [message["Subject"][9:15] for message in inbox.messages] == ["Failed"] * 2
+    assert "no such table: events" in body(inbox.messages[0])
+    assert "The store" in body(inbox.messages[1])
+
+
+@pytest.mark.parametrize(("tls", "trusted"), [(True, True), (True, False), (False, False)])
+def test_a_login_travels_only_over_verified_tls(site, tls, trusted):
+    with mail_server(site, tls) as inbox:
+        site.settings["mail"] |= {"user": "plurio", "password": "right-password"}
+        if not trusted:
+            site.settings["mail"].pop("ca_file", None)
+        report = site.run()
+    assert (len(inbox.logins), len(inbox.messages), len(report.notes)) == (
+        trusted,
+        trusted,
+        not trusted,
+    )
+
+
+def test_mail_trouble_is_reported_and_undoes_nothing(site):
+    site.add(id=1)
+    with mail_server(site) as inbox:
+        site.settings["mail"]["to"].append("nobody@example.org")
+        assert "refused nobody@example.org (550" in site.run().notes[0].reason
+    assert len(inbox.messages) == 1
+    assert causes_of(site.run().notes) == [causes.MAIL]
+    result = site.cli("run", "--now", "2031-01-01")
+    assert (result.returncode, "not mailed" in result.stderr, list(site.exported())) == (
+        0,
+        True,
+        ["1"],
+    )

@@ -1,0 +1,156 @@
+import json
+import shutil
+import subprocess
+import threading
+import urllib.request
+from urllib.error import HTTPError
+
+import pytest
+
+from plurio_async.run.server import make_app
+from plurio_async.store import exports
+from tests.support import ROOT
+from tests.support.servers import serving
+
+VALIDATOR = ROOT / ".ci" / "node_modules" / "@openactive" / "rpde-validator"
+
+
+def get(url, **headers):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        response = opener.open(urllib.request.Request(url, headers=headers))
+    except HTTPError as error:
+        response = error
+    with response:
+        return response.status, response.headers, response.read()
+
+
+@pytest.fixture
+def server(site):
+    with serving(make_app(site.with_all_outputs().config())) as address:
+        yield address
+
+
+class Consumer:
+    def __init__(self, server):
+        self.url, self.names, self.last = f"{server}/rpde?limit=7", {}, 0
+
+    def catch_up(self):
+        """The ids that arrived."""
+        arrived = []
+        while True:
+            page = json.loads(get(self.url)[2])
+            for item in page["items"]:
+                assert item["modified"] > self.last
+                self.last = item["modified"]
+                arrived.append(item["id"].rpartition("-")[2])
+                self.names[item["id"]] = (
+                    item["data"]["name"] if item["state"] == "updated" else None
+                )
+            if not page["items"] and page["next"] == self.url:
+                return arrived
+            self.url = page["next"]
+
+    def events(self):
+        return {key: name for key, name in self.names.items() if name}
+
+
+def stored(site):
+    return {event.id: event.title for event in site.events().values()}
+
+
+def test_a_consumer_ends_equal_to_the_store(site, server, monkeypatch):
+    site.add("places", id=2)
+    site.add_many(30)
+    site.add(id=31, place=2)
+    site.run()
+    consumer = Consumer(server)
+    assert len(consumer.catch_up()) == 31
+    site.run()
+    assert consumer.catch_up() == []
+    site.sql("UPDATE places SET name = 'Annexe' WHERE id = 2")
+    site.sql("UPDATE events SET title = iif(id = 1, 'Edited', NULL) WHERE id IN (1, 2)")
+    site.sql("DELETE FROM events WHERE id = 3")
+
+    # Stop a run after it has written the feed's rows, and before it commits them.
+    written, go_on, finish = threading.Event(), threading.Event(), exports.finish_output
+
+    def pause(db, name, *rest):
+        if name == "rpde":
+            written.set()
+            go_on.wait(20)
+        finish(db, name, *rest)
+
+    monkeypatch.setattr(exports, "finish_output", pause)
+    (runner := threading.Thread(target=site.run)).start()
+    assert written.wait(20)
+    during = consumer.catch_up()
+    go_on.set()
+    runner.join()
+    assert (during, sorted(consumer.catch_up())) == ([], ["1", "2", "3", "31"])
+    assert consumer.events() == stored(site)
+
+    assert site.cli("reset").returncode == 0
+    consumer.catch_up()
+    assert consumer.events() == stored(site) == {}
+    site.run()
+    consumer.catch_up()
+    assert consumer.events() == stored(site) != {}
+    assert site.cli("reset", "--hard", "--yes").returncode == 0
+    site.run()
+    assert len(consumer.catch_up()) == 29  # the counter went on, so the cursor still works
+
+
+@pytest.mark.skipif(
+    not (VALIDATOR.is_dir() and shutil.which("node")), reason="needs `npm install` in .ci"
+)
+def test_the_openactive_validator_finds_no_failure(site, server):
+    site.add_many(1200)
+    site.run()
+    site.sql("DELETE FROM events WHERE id < 4")
+    site.run()
+    script = """require(process.argv[1]).RpdeValidator(process.argv[2], {pageLimit: 50})
+        .then((log) => console.log(JSON.stringify(log.pages.map((page) => [page.url,
+            page.errors.filter((e) => e.severity === "failure").map((e) => e.message)]))))"""
+    result = subprocess.run(
+        ["node", "-e", script, VALIDATOR, f"{server}/rpde"], capture_output=True, check=True
+    )
+    pages = json.loads(result.stdout)
+    assert len(dict(pages)) >= 4
+    assert [failures for _, failures in pages if failures] == []
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["afterChangeNumber=x", "afterChangeNumber=-1", "limit=0", "afterId=3", "limit=1&limit=2"],
+)
+def test_a_wrong_parameter_is_named(server, query):
+    status, _, body = get(f"{server}/rpde?{query}")
+    assert (status, json.loads(body)["error"].split()[0]) == (400, query.partition("=")[0])
+
+
+def test_files_with_etag_and_gzip(site, server):
+    assert (
+        get(f"{server}/plurio.xml")[0],
+        get(f"{server}/health")[0],
+        get(f"{server}/rpde")[0],
+    ) == (404, 503, 503)
+    site.add_many(20)
+    site.run()
+    _, headers, body = get(f"{server}/plurio.xml")
+    assert body == site.xml.read_bytes()
+    assert len(get(f"{server}/plurio.xml", **{"Accept-Encoding": "gzip"})[2]) < len(body) / 4
+    site.run()
+    assert get(f"{server}/plurio.xml", **{"If-None-Match": headers["ETag"]})[0] == 304
+    site.add(id=21)
+    site.run()
+    assert get(f"{server}/plurio.xml", **{"If-None-Match": headers["ETag"]})[0] == 200
+    assert get(f"{server}/")[2].startswith(b"<!doctype html>")
+    assert 0 <= json.loads(get(f"{server}/health")[2])["age_seconds"] < 60
+
+
+def test_nothing_else_is_served(site, server):
+    site.run()
+    (site.folder / "out" / "other.txt").write_text("no")
+    paths = ("other.txt", "plurio.db", "../store/plurio.db", "%2e%2e/museum.db", "out/plurio.xml")
+    assert {get(f"{server}/{path}")[0] for path in paths} == {404}

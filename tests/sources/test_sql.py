@@ -1,0 +1,232 @@
+import asyncio
+import sqlite3
+import sys
+import uuid
+from datetime import datetime
+from datetime import time as clock
+
+import plurio_async
+from plurio_async.run.explain import event_facts
+from plurio_async.sources.lookups import Lookup
+from tests.support import needs_driver, postgres, tds
+from tests.support.site import ENDLESS
+
+needs_postgres, needs_freetds = needs_driver("PostgreSQL Unicode"), needs_driver("FreeTDS")
+
+
+def only_events(site, connection, query, **fields):
+    site.settings["sources"]["museum"] = {
+        "type": "sql",
+        "connection": connection,
+        "events": {"query": query, "fields": fields},
+    }
+    return site.settings["sources"]["museum"]
+
+
+def test_three_queries_serve_any_number_of_lookups(site, monkeypatch):
+    site.add("places", *({"id": n} for n in range(2, 3001)))
+    site.add("events", *({"id": n, "place": n} for n in range(1, 3001)))
+    statements, connect = [], sqlite3.connect
+
+    def traced(name, **options):
+        db = connect(name, **options)
+        if "museum.db" in str(name):
+            db.set_trace_callback(statements.append)
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    assert site.run().exported == 3000
+    assert sum(statement.startswith("SELECT") for statement in statements) == 3
+
+
+async def test_concurrent_lookups_share_batched_loads():
+    loads = []
+
+    async def load(keys):
+        loads.append(list(keys))
+        await asyncio.sleep(0.01)
+        return {key: key * 2 for key in keys}
+
+    lookup = Lookup(load, size=150)
+    results = await asyncio.gather(*(lookup.get(range(200)) for _ in range(200)))
+    assert results == [{n: n * 2 for n in range(200)}] * 200
+    assert await lookup.get([7, 200]) == {7: 14, 200: 400}
+    assert list(map(len, loads)) == [150, 50, 1]
+    await lookup.aclose()
+
+
+def test_keys_match_across_types_and_case(site):
+    site.add(
+        "places",
+        {"id": "AB ", "name": "Padded"},
+        {"id": 2.0, "name": "Real"},
+        {"id": 3, "name": "A"},
+        {"id": 3, "name": "B"},
+    )
+    site.add("events", {"id": 1, "place": "ab"}, {"id": 2, "place": "2"}, {"id": 3, "place": 3})
+    assert "several different rows" in site.run().notes[0].reason
+    assert [event.place and event.place.name for event in site.events().values()] == [
+        "Padded",
+        "Real",
+        None,
+    ]
+
+
+def test_a_missing_column_is_named(site):
+    site.source["events"]["fields"]["price"] = "prise"
+    assert site.run().sources[0].error == 'the events have no column "prise". Did you mean "price"?'
+
+
+def test_the_database_is_only_read(site):
+    site.add(id=1)
+    site.source["events"]["query"] = "DELETE FROM events RETURNING *"
+    assert "readonly" in site.run().sources[0].error
+    site.source["connection"] = "typo.db"
+    assert site.run().exit_code == 1
+    assert not (site.folder / "typo.db").exists()
+
+
+def test_a_slow_query_is_stopped(site):
+    site.add(id=1)
+    site.source["timeout"], site.source["events"]["query"] = 0.2, ENDLESS
+    assert site.run().sources[0].error == "the events query was stopped at its timeout of 0.2 s"
+
+
+def test_missing_odbc_names_the_package(site, monkeypatch):
+    monkeypatch.setitem(sys.modules, "aioodbc", None)
+    site.source["connection"] = "Driver=FreeTDS"
+    assert "the package unixodbc" in site.run().sources[0].error
+
+
+@needs_freetds
+def test_a_missing_driver_names_the_package(site):
+    site.source["connection"] = "Driver={No Such Driver}"
+    assert "install tdsodbc" in site.run().sources[0].error
+
+
+@needs_postgres
+def test_postgres_types(site, pg):
+    query = """SELECT 5000000000 AS id, 'Musée 5 €' AS "Intitulé", timestamptz '2031-07-01 14:30-03:30' AS start,
+        time '22:15' AS closes, 1.250::numeric AS price, repeat('é', 100000) AS text, yes
+        FROM (VALUES (true)) v(yes) UNION ALL SELECT 2, 'Hidden', now(), NULL, NULL, NULL, false"""
+    fields = {"title": "INTITULÉ", "end_time": "closes", "description": "text", "published": "yes"}
+    only_events(site, pg, query, id="id", start="start", price="price", **fields)
+    assert site.run().sources[0].unpublished == 1
+    facts = event_facts(site.events()["5000000000"])
+    assert (facts["title"], facts["dates"], facts["price"]) == (
+        "Musée 5 €",
+        "2031-07-01 20:00–22:15",
+        "1.25 €",
+    )
+    assert facts["description (en)"] == "é" * 100_000
+
+
+@needs_postgres
+def test_postgres_lookups_beside_streaming_events(site, pg):
+    site.add("places", *({"id": str(n)} for n in range(2, 201)))
+    site.add("events", *({"id": n, "place": n % 200 + 1} for n in range(3000)))
+    site.run()
+    from_sqlite = site.xml.read_bytes()
+    site.source["connection"] = pg
+    site.source["events"] = {
+        "query": (
+            "SELECT n AS id, 'Atelier' AS title, date '2031-05-10' AS start, "
+            "n % 200 + 1 AS place FROM generate_series(0, 2999) n"
+        ),
+        "fields": {name: name for name in ("id", "title", "start", "place")},
+    }
+    site.source["places"] = {
+        "query": (
+            "SELECT n AS id, 'Haus' AS name, '25, rue Münster' AS street, '2160 "
+            "Luxembourg' AS city FROM generate_series(1, 200) n ORDER BY 1;"
+        ),
+        "fields": {name: name for name in ("id", "name", "street", "city")},
+    }
+    del site.source["people"]
+    assert site.run().exit_code == 0
+    assert site.xml.read_bytes() == from_sqlite
+
+
+@needs_postgres
+async def test_cancelling_stops_the_query_on_the_server(site, pg):
+    only_events(site, pg, "SELECT pg_sleep(60)::text AS t", title="t", start="t")
+
+    def sleepers():
+        return postgres.execute(pg, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
+
+    run = plurio_async.start(site.config())
+    while not sleepers():
+        assert not run.done
+        await asyncio.sleep(0.02)
+    await run.cancel()
+    assert not sleepers()
+
+
+@needs_postgres
+def test_postgres_is_only_read(site, pg):
+    only_events(site, pg, "CREATE TABLE intruder AS SELECT 1 AS t", title="t", start="t")
+    assert "read-only" in site.run().sources[0].error
+
+
+@needs_driver("SQLite3")
+def test_sqlite_over_odbc(site):
+    site.sql("CREATE TABLE t (id integer, title text, start datetime, stop date)")
+    site.sql(
+        "INSERT INTO t VALUES (5000000000, 'Musée', '2031-07-01 14:30:00-03:30', '2 juillet 2031')"
+    )
+    source = only_events(
+        site,
+        f"Driver=SQLite3;Database={site.folder}/museum.db",
+        "SELECT * FROM t",
+        id="id",
+        title="title",
+        start="start",
+        end="stop",
+    )
+    assert site.run().problems() == []
+    facts = event_facts(site.events()["5000000000"])
+    assert (facts["title"], facts["dates"]) == ("Musée", "2031-07-01 20:00")
+    source["connection"] = f"Driver=SQLite3;Database={site.folder}/typo.db"
+    assert site.run().exit_code == 1
+    assert not (site.folder / "typo.db").exists()
+
+
+@needs_freetds
+def test_sql_server_types(site):
+    key = uuid.UUID("12345678-abcd-4321-8765-1234567890ab")
+    row = {
+        "id": tds.guid(key),
+        "Intitulé": tds.char("Musée 5 €     "),
+        "subtitle": tds.nvarchar("Half \ud83d an emoji"),
+        "start": tds.datetimeoffset("2031-07-01 14:30-03:30"),
+        "end": tds.datetime_(datetime(1900, 1, 1)),
+        "end_time": tds.time_(clock(22, 15)),
+        "price": tds.money(125_000),
+        "published": tds.bit(1),
+    }
+    with tds.sql_server(events=row) as (connection, heard):
+        fields = {name: name for name in row.keys() - {"Intitulé"}}
+        only_events(site, connection, "SELECT * FROM events", title="intitulé", **fields)
+        assert site.run().problems() == []
+    facts = event_facts(site.events()[str(key).upper()])
+    assert (facts["title"], facts["subtitle"]) == ("Musée 5 €", "Half \ufffd an emoji")
+    assert (facts["dates"], facts["price"]) == ("2031-07-01 20:00–22:15", "12.50 €")
+    assert "SET NOCOUNT ON; SET TEXTSIZE 2147483647" in heard
+
+
+@needs_freetds
+def test_sql_server_hears_a_timeout_as_a_cancel(site):
+    with tds.sql_server() as (connection, heard):
+        only_events(site, connection, "WAITFOR DELAY '1:00'", title="t", start="t")["timeout"] = 0.5
+        assert "timeout" in site.run().sources[0].error
+        assert heard[heard.index("WAITFOR DELAY '1:00'") + 1] == "cancel"
+
+
+@needs_freetds
+def test_encrypt_yes_never_logs_in_without_tls(site):
+    with tds.sql_server() as (connection, heard):
+        only_events(site, connection + ";Encrypt=yes", "SELECT 1", title="t", start="t")[
+            "timeout"
+        ] = 1
+        assert site.run().exit_code == 1
+        assert "login" not in heard

@@ -1,0 +1,69 @@
+import sqlite3
+from contextlib import closing
+from datetime import timedelta
+
+from plurio_async.store import db
+from tests.support.site import NOW
+
+
+def in_store(site, sql):
+    with closing(sqlite3.connect(site.config().store)) as store, store:
+        return store.execute(sql).fetchall()
+
+
+def test_a_newer_format_and_a_foreign_database_are_refused_untouched(site):
+    site.run()
+    in_store(site, "PRAGMA user_version = 99")
+    site.database("other.db")
+    for store, message in (
+        ("store/plurio.db", "newer format 99"),
+        ("other.db", "another program's"),
+    ):
+        site.settings["store"] = store
+        before = (site.folder / store).read_bytes()
+        assert message in site.run().error
+        assert message in site.cli("status").stderr
+        assert (site.folder / store).read_bytes() == before
+
+
+def test_migrations_run_in_order_and_a_failed_one_changes_nothing(site, monkeypatch):
+    site.add_many(3)
+    site.run()
+    script = site.folder / "2.sql"
+    monkeypatch.setattr(db, "MIGRATIONS", [*db.MIGRATIONS, script])
+    script.write_text("DELETE FROM records; NOT SQL;")
+    assert site.run().exit_code == 1
+    script.write_text("CREATE TABLE later (x);")
+    assert (site.run().new.count, in_store(site, "PRAGMA user_version")) == (0, [(2,)])
+
+
+def test_deleted_records_and_old_runs_are_pruned(site):
+    site.with_all_outputs().add_many(3)
+    site.run()
+    site.sql("DELETE FROM events WHERE id = 1")
+    counts = "SELECT " + ", ".join(
+        f"(SELECT count(*) FROM {t})" for t in ("records", "versions", "bodies", "feed", "runs")
+    )
+    site.run()
+    site.run(now=NOW + timedelta(89))
+    assert in_store(site, counts) == [(3, 3, 3, 3, 3)]
+    site.run(now=NOW + timedelta(91))
+    assert in_store(site, counts) == [(2, 2, 2, 2, 2)]
+
+
+def test_only_mapped_columns_are_kept(site):
+    site.add(id=1)
+    site.source["events"]["query"] = "SELECT *, 'confidential' AS remark FROM events"
+    site.run()
+    assert b"Atelier" in site.config().store.read_bytes()
+    assert b"confidential" not in site.config().store.read_bytes()
+
+
+def test_a_changed_place_redoes_only_its_events(site):
+    site.add("places", id=2)
+    site.add_many(5)
+    site.add(id=6, place=2)
+    site.run()
+    site.sql("UPDATE places SET name = 'Annexe' WHERE id = 2")
+    report = site.run()
+    assert (report.sources[0].normalised, [e.id for e in report.changed.examples]) == (1, ["6"])
