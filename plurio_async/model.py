@@ -89,6 +89,13 @@ class Price(Struct, frozen=True, array_like=True, gc=False):
 FREE = (Price(0.0),)
 
 
+_PREFIXES = {"LU": "L", "BE": "B", "DE": "D", "FR": "F"}
+
+
+def _listed(one: str, other: str) -> str:
+    return f"{one}, {other}" if one and other else one or other
+
+
 class Address(Struct, frozen=True, omit_defaults=True, gc=False):
     street: str = ""
     number: str = ""
@@ -100,12 +107,12 @@ class Address(Struct, frozen=True, omit_defaults=True, gc=False):
     def street_line(self) -> str:
         if self.country in ("DE", "BE", "NL", "AT", "CH"):
             return f"{self.street} {self.number}".strip()
-        return ", ".join(filter(None, (self.number, self.street))) if self.street else ""
+        return _listed(self.number, self.street) if self.street else ""
 
     def __str__(self) -> str:
-        prefix = f"{self.country}-" if self.country and self.postcode else ""
-        town = f"{prefix}{self.postcode} {self.city}".strip()
-        return ", ".join(filter(None, (self.street_line(), town)))
+        prefix = _PREFIXES.get(self.country, self.country) if self.postcode else ""
+        town = f"{prefix}{prefix and '-'}{self.postcode} {self.city}".strip()
+        return _listed(self.street_line(), town)
 
 
 class Contact(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -134,7 +141,7 @@ class Place(Entry, frozen=True):
     address: Address = NO_ADDRESS
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, (self.name, str(self.address))))
+        return _listed(self.name, str(self.address))
 
 
 class Party(Entry, frozen=True):

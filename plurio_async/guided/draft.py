@@ -169,6 +169,7 @@ def _outputs(localisations: Path | None) -> Iterator[str]:
         yield "# The plurio.net file needs the portal's listing of towns."
     off = "" if localisations else "# "
     yield from (f"{off}[outputs.plurio]", f'{off}path = "out/plurio.xml"')
-    yield f"{off}localisations = {_toml(str(localisations.absolute()) if localisations else 'localisations.xml')}"
+    listing = str(localisations.absolute()) if localisations else "localisations.xml"
+    yield f"{off}localisations = {_toml(listing)}"
     yield '# common_place = { name = "Our museum", plurio_id = 1001 }  # for events with no address'
     yield "# category_ids = { workshop = [449] }"

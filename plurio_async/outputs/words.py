@@ -1,5 +1,7 @@
 """The few words that outputs add, in each language."""
 
+from functools import cache
+
 from ..model import Event
 
 _LANGUAGES = ("en", "fr", "de", "lb")
@@ -35,6 +37,7 @@ def spoken(language: str) -> str:
     return language if language in _LANGUAGES else "en"
 
 
+@cache
 def word(key: str, language: str) -> str:
     return _WORDS[key][_LANGUAGES.index(spoken(language))]
 

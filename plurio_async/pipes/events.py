@@ -1,6 +1,6 @@
 """The pipes that make an event of one or more rows, in order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +11,7 @@ from ..config.fields import EventFields
 from ..errors import Omit, Unreadable, describe
 from ..markup import plain
 from ..model import FREE, Event, Note, Price, State
-from ..values import Value, as_text, name_key, quote, several, split
+from ..values import Value, as_text, filled, name_key, quote, several, split
 from .additions import add_paragraphs
 from .ages import read_ages
 from .contacts import each, read_contact, read_urls
@@ -31,6 +31,8 @@ class Mentions(Struct, frozen=True, gc=False):
     entries: tuple[Any, ...] = ()
     notes: tuple[Note, ...] = ()
     fingerprint: int = 0
+    refs: tuple[int, ...] = ()
+    """By which the store knows the entries."""
 
 
 class Draft(Struct, gc=False):
@@ -38,7 +40,7 @@ class Draft(Struct, gc=False):
 
     event: Event
     row: EventFields
-    dated_rows: list[EventFields]
+    dated_rows: Sequence[EventFields]
     """The rows that give dates: `row` itself, or the repeated rows of a join."""
     mentions: tuple[Mentions, ...]
     """For place, meeting point, organisers, people and pictures."""
@@ -53,8 +55,9 @@ def link_guide(draft: Draft, rules: Rules) -> None:
     event.meeting_point = meeting_point.entries[0] if meeting_point.entries else None
     event.organisers, event.people = organisers.entries, people.entries
     event.pictures = pictures.entries
-    for mentions in draft.mentions:
-        draft.notes += mentions.notes
+    draft.notes += (
+        place.notes + meeting_point.notes + organisers.notes + people.notes + pictures.notes
+    )
 
 
 def read_title(draft: Draft, rules: Rules) -> None:
@@ -131,7 +134,7 @@ def read_details(draft: Draft, rules: Rules) -> None:
     event.categories, category_notes = _categories(row.categories, rules.settings.events.separator)
     event.prices, price_notes = _prices(row.price)
     notes += category_notes + price_notes
-    if row.ages is not None and (ages := one(several(row.ages), "age range", notes)) is not None:
+    if filled(ages := one(row.ages, "age range", notes)):
         try:
             event.ages = read_ages(ages)
         except Unreadable as error:
@@ -188,7 +191,7 @@ PIPES = (
 
 def normalise(
     key: str,
-    rows: list[EventFields],
+    rows: Sequence[EventFields],
     row: EventFields,
     mentions: tuple[Mentions, ...],
     rules: Rules,

@@ -17,10 +17,10 @@ from .text import description, line, one
 def read_descriptions(row: Fields, kind: Kind, rules: Rules, notes: list[Note]) -> dict[str, str]:
     layout = rules.layouts[kind]
     form = layout.section.description_format or ("wikitext" if rules.settings.is_wiki else "text")
-    found = {}
+    found, link_base = {}, as_text(row._link_base)
     for language, get in layout.texts.items():
         value = get(row.row)
-        if value is not None and (text := description(value, form, as_text(row._link_base), notes)):
+        if value is not None and (text := description(value, form, link_base, notes)):
             found[language] = text
     return found
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from .. import causes
 from ..errors import Omit
 from ..model import Contact, Entry, Event, Note, Person, Place, Price
+from ..threads import checkpoint
 from .contacts import each, read_emails, read_phones, read_urls
 from .identity import derived_key
 from .schedule import in_order
@@ -19,6 +20,7 @@ E = TypeVar("E", bound=Entry)
 
 def run_own_pipe(pipe: Callable[[Event], Event | None], event: Event, notes: list[Note]) -> Event:
     """The pipe changes its event or returns another, and raises Omit to leave it out."""
+    checkpoint()  # it may be slow
     given = replace(event, descriptions=dict(event.descriptions))
     result = pipe(given) or given
     if result == event:

@@ -64,7 +64,9 @@ def description(value: Value, form: str, link_base: str, notes: list[Note]) -> s
 
 
 def escaped(text: str) -> str:
-    return html.escape(text, quote=False).replace("\n", "<br>")
+    if "&" in text or "<" in text or ">" in text or "\n" in text:  # much quicker than replacing
+        return html.escape(text, quote=False).replace("\n", "<br>")
+    return text
 
 
 def sanitised(markup: str, notes: list[Note]) -> str:

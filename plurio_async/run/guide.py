@@ -35,7 +35,6 @@ class Guide:
             kind: resolve_aliases(kind, getattr(rules.aliases, kind)) for kind in kinds[:2]
         }
         self.rows: list[GuideRow] = []
-        self.refs: dict[Entry | None, int] = {}
 
     async def aclose(self) -> None:
         for lookup in self._lookups.values():
@@ -108,7 +107,7 @@ class Guide:
         place: Mentions,
         pictures: Mentions,
     ) -> Mentions:
-        """Notes on an entry's own row are kept with it. The others go to each event that names it."""
+        """Notes on an entry's own row are kept with it. Others go to each event that names it."""
         raw = pack_raw(rows)
         own: list[Note] = [*place.notes, *pictures.notes]
         for_events: list[Note] = []
@@ -139,14 +138,15 @@ class Guide:
         ref = digest(data)
         stored_key = key if isinstance(key, str) else pack_raw(key).hex()
         if isinstance(entry, Entry):
-            self.refs[entry] = ref
             self.rows.append(
                 GuideRow(kind, stored_key, raw, ref, data, encode(own) if own else None)
             )
         else:
             self.rows.append(GuideRow(kind, stored_key, raw, ref, None, None))
         fingerprint = digest(encode(for_events), ref) if for_events else ref
-        return Mentions((entry,) if entry else (), tuple(for_events), fingerprint)
+        return Mentions(
+            (entry,) if entry else (), tuple(for_events), fingerprint, (ref,) * bool(entry)
+        )
 
     def _by_name(self, kind: Kind, key: Any, rows: list[Row], notes: list[Note]) -> EntryFields:
         """Without a row, the value is a name, unless it is only a key into a table."""
@@ -192,6 +192,7 @@ def _picture(name: str, rows: list[Row], notes: list[Note]) -> str | None:
 def _combined(found: list[Mentions], notes: list[Note]) -> Mentions:
     if len(found) < 2 and not notes:
         return found[0] if found else NOTHING
-    entries = tuple(dict.fromkeys(entry for one in found for entry in one.entries))
+    refs = {entry: one.refs[0] for one in found for entry in one.entries}
     notes += (note for one in found for note in one.notes)
-    return Mentions(entries, tuple(notes), hash(tuple(one.fingerprint for one in found)))
+    fingerprint = digest(encode(([one.fingerprint for one in found], notes)))
+    return Mentions(tuple(refs), tuple(notes), fingerprint, tuple(refs.values()))

@@ -1,31 +1,39 @@
 """One source's rows on their way to pending work in the store."""
 
-from collections.abc import Callable, Iterable
-from itertools import repeat
+import asyncio
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 from operator import attrgetter
+from typing import TypeVar
 
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream
 
 from .. import causes
-from ..config.fields import REFERENCES, EventFields
-from ..model import Event, Note
-from ..pipes.events import Draft, Mentions, normalise, omit
-from ..pipes.keys import NO_KEY, event_keys
+from ..config.fields import REFERENCES
+from ..helper import Helper
+from ..model import Note
+from ..pipes.events import Mentions
+from ..pipes.keys import event_keys
 from ..pipes.repeated import events_in, merged
 from ..pipes.rules import Rules
-from ..pipes.text import line
 from ..report.model import SourceReport
 from ..sources.base import Reader
 from ..store import pending
-from ..store.packing import Version, digest, pack, pack_raw
-from ..threads import Threads, checkpoint
-from ..values import LARGEST_RECORD, Row, Value, as_text
+from ..store.packing import digest, pack_raw
+from ..threads import Threads
+from ..values import Row, Value, as_text
 from .guide import NOTHING, Guide
+from .normaliser import Merged, Normaliser
 from .progress import Progress, Tell
 from .store_thread import StoreThread
 
-Build = Callable[[list[int], list[tuple[Mentions, ...]]], list[Draft]]
+T = TypeVar("T")
+
+_AT_ONCE = 4
+"""Batches under way, so that both processes and the store always have work."""
+_ALONE_UP_TO = 3000
+"""Rows to normalise, up to which a second process would not pay for its start."""
 _fingerprint = attrgetter("fingerprint")
 
 
@@ -46,6 +54,10 @@ class Ingest:
         self._report, self._reuse = report, reuse
         self._layout = rules.layouts["events"]
         self._done = 0
+        self._here = Normaliser(rules)
+        self._helper = Helper(self._here)
+        self._here_knows: set[int] = set()
+        self._helper_knows: set[int] = set()
         self.guide = Guide(rules, reader, threads)
 
     async def run(self) -> None:
@@ -61,9 +73,9 @@ class Ingest:
 
         self._tell(Progress("fetch", name))
         try:
-            with receiver:
+            with receiver, self._helper:
                 async with anyio.create_task_group() as group:
-                    for _ in range(2):  # one normalises while the other waits for the store
+                    for _ in range(_AT_ONCE):
                         group.start_soon(self._consume, receiver)
                     with sender:
                         await self._reader.read(send)
@@ -89,19 +101,12 @@ class Ingest:
             columns = {field: list(layout.column(field, rows)) for field in fields}
             return event_keys(rows, rules), list(map(pack_raw, zip(rows))), columns
 
-        keys, raws, columns = await self._threads.run(prepare)
-
-        def build(fresh: list[int], mentions: list[tuple[Mentions, ...]]) -> list[Draft]:
-            return [
-                self._draft(keys[n], [row], row, mentions[n], len(raws[n]))
-                for n, row in zip(fresh, layout.events([rows[n] for n in fresh]), strict=True)
-            ]
-
-        await self._work(keys, raws, columns, repeat(self._fingerprint), build)
+        await self._work(*await self._threads.run(prepare), repeat(self._fingerprint))
 
     async def _merge(self, groups: list[tuple[str, list[Row]]]) -> None:
         """Each row has been normalised alone. Those that share a key are now taken together."""
-        events: list[tuple[str, list[EventFields], EventFields, list[Note]]] = []
+        keys: list[str] = []
+        events: list[Merged] = []
 
         def prepare() -> list[bytes]:
             for key, rows in groups:
@@ -109,28 +114,17 @@ class Ingest:
                 for own_key, own_rows in parts:
                     row, notes = merged(own_rows, self._rules)
                     if len(parts) > 1:
-                        reason = (
-                            f"{len(parts)} different events have the "
-                            f"id {key}; this one has {own_key}."
-                        )
+                        reason = f"{len(parts)} events have the id {key}; this one has {own_key}."
                         notes.append(Note(causes.SHARED_ID, reason))
-                    events.append((own_key, own_rows, row, notes))
-            return [pack_raw([row.row for row in event[1]]) for event in events]
+                    keys.append(own_key)
+                    events.append((own_rows, row, notes))
+            return [pack_raw([row.row for row in rows]) for rows, _, _ in events]
 
         raws = await self._threads.run(prepare)
-
-        def build(fresh: list[int], mentions: list[tuple[Mentions, ...]]) -> list[Draft]:
-            drafts = []
-            for n in fresh:
-                key, rows, row, notes = events[n]
-                drafts.append(self._draft(key, rows, row, mentions[n], len(raws[n]) // len(rows)))
-                drafts[-1].notes[:0] = notes
-            return drafts
-
-        columns = {f: [getattr(event[2], f) for event in events] for f in REFERENCES}
-        columns["recurrence"] = [tuple(row.recurrence for row in event[1]) for event in events]
-        seeds = [digest(pack_raw((key, notes)), self._fingerprint) for key, *_, notes in events]
-        await self._work([event[0] for event in events], raws, columns, seeds, build)
+        columns = {field: [getattr(row, field) for _, row, _ in events] for field in REFERENCES}
+        columns["recurrence"] = [tuple(row.recurrence for row in rows) for rows, _, _ in events]
+        marks = (pack_raw((key, event[2])) for key, event in zip(keys, events, strict=True))
+        await self._work(keys, raws, columns, map(digest, marks, repeat(self._fingerprint)), events)
 
     async def _work(
         self,
@@ -138,33 +132,41 @@ class Ingest:
         raws: list[bytes],
         columns: dict[str, list[Value]],
         seeds: Iterable[int],
-        build: Build,
+        events: list[Merged] | None = None,
     ) -> None:
         """Normalise and save the records for which the store has no version yet."""
-        found = {f: await self.guide.mentions(f, columns[f]) for f in REFERENCES if f in columns}
-        inputs = [map(_fingerprint, mentions) for mentions in found.values()]
-        dated = (
-            map(self._day_that_matters, columns["recurrence"])
-            if "recurrence" in columns
-            else repeat(0)
-        )
-        digests = list(map(digest, raws, map(hash, zip(seeds, dated, *inputs, strict=False))))
-        fresh = list(range(len(keys)))
+        mentions = [
+            await self.guide.mentions(field, columns[field])
+            if field in columns
+            else [NOTHING] * len(keys)
+            for field in REFERENCES
+        ]
+        marks = [list(map(_fingerprint, column)) for column in mentions]
+        days = map(self._day_that_matters, columns.get("recurrence", ()))
+        inputs = zip(seeds, chain(days, repeat(0)), *marks, strict=False)
+        digests = list(map(digest, raws, map(hash, inputs)))
         if self._reuse:
             fresh = await self._store.run(pending.reuse, self._rules.source, keys, digests)
-
-        def versions() -> list[Version]:
-            mentions = list(
-                zip(*(found.get(f) or [NOTHING] * len(keys) for f in REFERENCES), strict=True)
+            if not fresh:
+                return
+            if len(fresh) < len(keys):
+                keys, raws, digests = _at(fresh, keys), _at(fresh, raws), _at(fresh, digests)
+                marks, mentions = [_at(fresh, m) for m in marks], [_at(fresh, m) for m in mentions]
+                events = events and _at(fresh, events)
+        self._report.normalised += len(keys)
+        named = list(chain.from_iterable(mentions))
+        versions = None
+        # Users' pipes stay in this process, where their state and their side effects belong.
+        portable = not (events or self._rules.own_pipes)
+        if portable and self._report.normalised > _ALONE_UP_TO and self._helper.has_room(_AT_ONCE):
+            new = _unknown(named, self._helper_knows)
+            versions = await asyncio.wrap_future(
+                self._helper.submit(keys, raws, digests, marks, new)
             )
-            return [
-                self._pack(draft, digests[n], raws[n])
-                for n, draft in zip(fresh, build(fresh, mentions), strict=True)
-            ]
-
-        if fresh:
-            await self._store.run(pending.save, await self._threads.run(versions))
-            self._report.normalised += len(fresh)
+        if versions is None:
+            new = _unknown(named, self._here_knows)
+            versions = await self._threads.run(self._here, keys, raws, digests, marks, new, events)
+        await self._store.run(pending.save, versions)
 
     def _day_that_matters(self, recurrence: Value) -> int:
         """Only the dates of a rule with no end depend on the day of the run."""
@@ -172,32 +174,13 @@ class Ingest:
         endless = text.count("FREQ") > max(text.count("COUNT="), text.count("UNTIL="))
         return self._rules.today.toordinal() if endless else 0
 
-    def _draft(
-        self,
-        key: str,
-        rows: list[EventFields],
-        row: EventFields,
-        mentions: tuple[Mentions, ...],
-        size: int,
-    ) -> Draft:
-        checkpoint()
-        if size > LARGEST_RECORD:
-            title = line(as_text(row.title)[:200], "title", [])
-            draft = Draft(Event(self._rules.source, key, "", title), row, rows, mentions, [])
-            omit(
-                draft,
-                causes.TOO_LARGE,
-                f"It has {size:,} bytes; the limit is {LARGEST_RECORD >> 20} MB.",
-            )
-            return draft
-        draft = normalise(key, rows, row, mentions, self._rules)
-        if key.startswith(NO_KEY) and draft.state != "omitted":
-            omit(draft, causes.NO_ID, f"{as_text(row._origin) or 'The row'} has no id.")
-        return draft
 
-    def _pack(self, draft: Draft, made_of: int, raw: bytes) -> Version:
-        sure = True
-        for note in draft.notes:
-            sure = sure and note.cause != causes.BAD_END
-            raw = pack_raw(()) if note.cause == causes.TOO_LARGE else raw
-        return pack(draft.event, draft.state, draft.notes, sure, made_of, raw, self.guide.refs)
+def _unknown(named: list[Mentions], known: set[int]) -> list[Mentions]:
+    """Those that a normaliser has not been sent yet. From now on it knows them."""
+    new = {one.fingerprint: one for one in named if one.fingerprint not in known}
+    known.update(new)
+    return list(new.values())
+
+
+def _at(positions: list[int], items: Sequence[T]) -> list[T]:
+    return [items[position] for position in positions]

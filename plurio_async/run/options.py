@@ -14,7 +14,6 @@ import msgspec
 
 from ..config import Config
 from ..config.checks import check_names, require
-from ..config.fields import layouts
 from ..config.settings import SourceSettings
 from ..errors import ConfigError, describe, suggest
 from ..model import Contact, Event, Note
@@ -67,7 +66,7 @@ class Plan:
         return Rules(
             name,
             settings,
-            layouts(settings, config.language),
+            config.language,
             config.timezone,
             self.now.date(),
             config.horizon_days,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain
 
 from .. import causes
 from ..config import Config
@@ -61,16 +62,15 @@ class Selection:
         return self._select(self._snapshot.events, remark=False)
 
     def _select(self, read: Callable[[str], Iterator[Event]], remark: bool) -> Iterator[Event]:
-        for source in self.sources:
-            if not self._picky:
-                yield from read(source)
-                continue
-            for event in read(source):
-                if not self._in_categories(event.categories):
-                    if remark:
-                        self._remark(event, _FILTERED, True, LEFT_OUT)
-                elif not self._stands_already(event):
-                    yield event
+        events = chain.from_iterable(map(read, self.sources))
+        return filter(lambda event: self._wants(event, remark), events) if self._picky else events
+
+    def _wants(self, event: Event, remark: bool) -> bool:
+        if self._in_categories(event.categories):
+            return not self._stands_already(event)
+        if remark:
+            self._remark(event, _FILTERED, True, LEFT_OUT)
+        return False
 
     def _stands_already(self, event: Event) -> bool:
         _, *earlier = self._duplicates.get((event.source, event.key), [event])

@@ -103,10 +103,10 @@ class Reader(ABC):
 
 
 def next_size(batch: Sequence[Row]) -> int:
-    """Rows for up to 4 MB, so that long descriptions do not raise the memory in use."""
+    """Rows for up to 2 MB, so that long descriptions do not raise the memory in use."""
     sample = batch[:: len(batch) // 16 + 1]
-    fitting = min(len(batch) * 8, 2**22 * len(sample) // len(pack_raw(sample)))
-    return 2 ** min(max(fitting.bit_length() - 1, 1), 11)  # few sizes, so statements are reused
+    fitting = min(len(batch) * 8, 2**21 * len(sample) // len(pack_raw(sample)))
+    return 1 << min(max(fitting.bit_length() - 1, 1), 10)  # few sizes, so statements are reused
 
 
 @asynccontextmanager

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
-from operator import methodcaller
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -82,7 +81,7 @@ class SqliteFile:
         def connect() -> None:
             uri = f"{self._path.absolute().as_uri()}?mode=ro"
             self._db = sqlite3.connect(uri, uri=True, check_same_thread=False, isolation_level=None)
-            self._db.text_factory = methodcaller("decode", "utf-8", "replace")
+            self._db.text_factory = lambda data: data.decode("utf-8", "replace")
             self._cursor = self._db.execute("BEGIN")  # all tables from one moment
 
         await self._run(connect)

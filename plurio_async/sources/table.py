@@ -91,7 +91,10 @@ def _sheets(path: Path, form: str, wanted: str | None) -> Iterator[tuple[str, Gr
     if path.stat().st_size > LARGEST_WORKBOOK:
         raise SourceError(f"it is larger than {LARGEST_WORKBOOK >> 20} MB. Save it as CSV.")
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with (
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file) as book,
+        ):
             names = [
                 sheet.name
                 for sheet in book.sheets_metadata
@@ -104,15 +107,18 @@ def _sheets(path: Path, form: str, wanted: str | None) -> Iterator[tuple[str, Gr
             if not names:
                 raise SourceError(f'it has no sheet "{wanted}", only {", ".join(book.sheet_names)}')
             for name in names:
-                yield name, _cells(book.get_sheet_by_name(name), form != "ods")
+                yield (
+                    name,
+                    _cells(book.get_sheet_by_name(name, load_merged_cells=form != "ods"), form),
+                )
     except CalamineError as error:
         raise SourceError(f"it is not a readable workbook: {error}") from None
 
 
-def _cells(sheet: Any, knows_merges: bool) -> Grid:
+def _cells(sheet: Any, form: str) -> Grid:
     rows: list[list[Value]] = sheet.to_python(skip_empty_area=False)
     # A date or a place in cells merged downwards holds for each of those rows.
-    for (top, left), (bottom, _) in (sheet.merged_cell_ranges or ()) if knows_merges else ():
+    for (top, left), (bottom, _) in () if form == "ods" else sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = rows[top][left]

@@ -66,7 +66,7 @@ def open_for_writing(path: Path) -> Db:
                 PRAGMA journal_mode = WAL;
                 PRAGMA synchronous = NORMAL;
                 PRAGMA secure_delete = FAST;
-                PRAGMA cache_size = -16000;
+                PRAGMA cache_size = -8000;
                 PRAGMA journal_size_limit = 67108864;
             """)
             for number, script in enumerate(MIGRATIONS[version:], version + 1):

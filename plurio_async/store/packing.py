@@ -15,14 +15,17 @@ _pack_raw = msgspec.msgpack.Encoder(decimal_format="number", enc_hook=as_text).e
 _unpack_raw = msgspec.msgpack.Decoder().decode
 
 
-class Links(Struct, array_like=True, gc=False):
-    """An event's guide entries, by `ref`, or in full where a user's pipe made them."""
+Links = tuple[
+    int | Place | None,
+    int | Place | None,
+    tuple[int | Organisation, ...],
+    tuple[int | Person, ...],
+    tuple[str, ...],
+]
+"""Place, meeting point, organisers, people and categories.
 
-    place: int | Place | None
-    meeting_point: int | Place | None
-    organisers: tuple[int | Organisation, ...]
-    people: tuple[int | Person, ...]
-    categories: tuple[str, ...]
+Guide entries stand by their `ref`, or in full where a user's pipe made them.
+"""
 
 
 class Findings(Struct, array_like=True):
@@ -74,7 +77,14 @@ def unpack_raw(raw: bytes) -> list[Row]:
     return [_tuples(row) for row in _unpack_raw(raw)]
 
 
+def unpack_row(raw: bytes) -> Row:
+    (row,) = _unpack_raw(raw)
+    return _tuples(row)
+
+
 def _tuples(values: list[Any]) -> Row:
+    if list not in map(type, values):
+        return tuple(values)
     return tuple([_tuples(value) if type(value) is list else value for value in values])
 
 

@@ -1,9 +1,10 @@
 """Reading what is published."""
 
+import sqlite3
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property, lru_cache
-from itertools import groupby, starmap
+from itertools import chain, groupby, starmap
 from typing import Any, NamedTuple
 
 import msgspec
@@ -33,7 +34,7 @@ class Noted(NamedTuple):
 
 
 class _Entries(dict[Any, Any]):
-    """Guide entries by ref. A link that is no ref is the entry itself, or None."""
+    """Guide entries by ref. A link that is no ref is the entry itself."""
 
     def __missing__(self, link: object) -> object:
         if isinstance(link, int):
@@ -51,9 +52,7 @@ class Snapshot:
 
     def _rows(self, sql: str, **given: object) -> Iterator[Any]:
         cursor = self.db.execute(sql, {"now": self.now, "sources": as_json(self.sources), **given})
-        while rows := cursor.fetchmany(200):
-            checkpoint()
-            yield from rows
+        return chain.from_iterable(iter(lambda: _some(cursor), []))
 
     @cached_property
     def entries(self) -> dict[Any, Any]:
@@ -74,10 +73,9 @@ class Snapshot:
         return entries
 
     def _link(self, event: Event, packed: bytes) -> Event:
-        links, entries, parties = decode_links(packed), self.entries, self._parties
-        event.place, event.meeting_point = entries[links.place], entries[links.meeting_point]
-        event.organisers, event.people = parties(links.organisers), parties(links.people)
-        event.categories = links.categories
+        place, meeting_point, organisers, people, event.categories = decode_links(packed)
+        event.place, event.meeting_point = self.entries[place], self.entries[meeting_point]
+        event.organisers, event.people = self._parties(organisers), self._parties(people)
         return event
 
     def _load(self, links: bytes, data: bytes, change: int, changed_at: str) -> Event:
@@ -175,6 +173,11 @@ class Snapshot:
         ((count,),) = self._rows(f"SELECT count(*) FROM {found}", run=after_run)
         sql = f"SELECT r.source, r.key, v.title FROM {found} LIMIT {min(count, most)}"
         return count, list(self._rows(sql, run=after_run))
+
+
+def _some(cursor: sqlite3.Cursor) -> list[Any]:
+    checkpoint()
+    return cursor.fetchmany(100)
 
 
 def _claim(party: Party) -> tuple[object, ...]:

@@ -12,19 +12,23 @@ from tests.support.servers import Wiki, serving
 from tests.support.site import NOW
 
 GERMAN = """
-CREATE TABLE Spielstaetten (StaetteNr INTEGER, Bezeichnung TEXT, Strasse TEXT, Hausnummer TEXT, PLZ TEXT, Ort TEXT);
+CREATE TABLE Spielstaetten (StaetteNr INTEGER, Bezeichnung TEXT, Strasse TEXT, Hausnummer TEXT,
+    PLZ TEXT, Ort TEXT);
 INSERT INTO Spielstaetten VALUES (4, 'Haus', 'rue Münster', '25', '2160', 'Luxembourg');
 CREATE TABLE Benutzer (ID INTEGER, Name TEXT, Passwort TEXT, Angelegt TEXT);
 INSERT INTO Benutzer VALUES (1, 'admin', 'hush', '2026-01-01');
-CREATE TABLE Veranstaltungen (VeranstaltungsNr INTEGER, ErstelltAm TEXT, Titel TEXT, Datum TEXT, UhrzeitVon TEXT,
-    UhrzeitBis TEXT, Eintritt TEXT, StaetteNr INTEGER, Freigegeben INTEGER, Zugangstoken TEXT);
-INSERT INTO Veranstaltungen VALUES (1, '2026-01-01', 'Talk', '10.05.2031', '14.30 Uhr', '16 Uhr', '7,50', 4, 1, 'hush'),
+CREATE TABLE Veranstaltungen (VeranstaltungsNr INTEGER, ErstelltAm TEXT, Titel TEXT, Datum TEXT,
+    UhrzeitVon TEXT, UhrzeitBis TEXT, Eintritt TEXT, StaetteNr INTEGER,
+    Freigegeben INTEGER, Zugangstoken TEXT);
+INSERT INTO Veranstaltungen VALUES
+    (1, '2026-01-01', 'Talk', '10.05.2031', '14.30 Uhr', '16 Uhr', '7,50', 4, 1, 'hush'),
     (2, '2026-01-01', 'Entwurf', '11.05.2031', '10 Uhr', NULL, 'frei', 4, 0, 'hush');
 """
 ENGLISH = """
 CREATE TABLE venues (id INTEGER, name TEXT, address TEXT, zip TEXT, town TEXT);
 INSERT INTO venues VALUES (4, 'Haus', '25, rue Münster', '2160', 'Luxembourg');
-CREATE TABLE shows (id INTEGER, updated_at TEXT, name TEXT, starts_at TEXT, ends_at TEXT, ticket_price REAL, venue_id INTEGER);
+CREATE TABLE shows (id INTEGER, updated_at TEXT, name TEXT, starts_at TEXT, ends_at TEXT,
+    ticket_price REAL, venue_id INTEGER);
 INSERT INTO shows VALUES (1, '2026-01-01', 'Talk', '2031-05-10 14:30', '2031-05-10 16:00', 7.5, 4);
 """
 RIGHT = {
@@ -93,5 +97,5 @@ def test_a_wiki(tmp_path, dump):
         _, events = drafted(tmp_path, SHARED / "wiki/dump.xml" if dump else f"{address}/w/api.php")
     (event,) = (event for event in events if event["title"] == "Soldering for Beginners")
     assert (event["dates"], event["price"]) == ("2031-01-15 19:00–22:00", "15.00 €")
-    assert event["place"] == "Hackerspace, 11, rue du Cimetière, LU-8018 Strassen"
+    assert event["place"] == "Hackerspace, 11, rue du Cimetière, L-8018 Strassen"
     assert "Members Assembly" not in json.dumps(events)

@@ -135,7 +135,7 @@ def test_details_keep_the_true_address_and_the_preferred_language(site):
     )
     assert all(len(line) <= 75 and line.decode() for line in written(site).split(b"\r\n")[:-1])
     event = vobject.readOne(written(site).decode()).vevent
-    assert event.location.value == "Haus, Am Markt 3, DE-54290 Trier"
+    assert event.location.value == "Haus, Am Markt 3, D-54290 Trier"
     assert event.description.value == f"Hallo\n\n{'é' * 99}\n<b>\n\nPrix\u00a0: 5\u00a0€".replace(
         "\u00a0", " "
     )

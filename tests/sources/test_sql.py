@@ -106,7 +106,8 @@ def test_a_missing_driver_names_the_package(site):
 
 @needs_postgres
 def test_postgres_types(site, pg):
-    query = """SELECT 5000000000 AS id, 'Musée 5 €' AS "Intitulé", timestamptz '2031-07-01 14:30-03:30' AS start,
+    query = """SELECT 5000000000 AS id, 'Musée 5 €' AS "Intitulé",
+        timestamptz '2031-07-01 14:30-03:30' AS start,
         time '22:15' AS closes, 1.250::numeric AS price, repeat('é', 100000) AS text, yes
         FROM (VALUES (true)) v(yes) UNION ALL SELECT 2, 'Hidden', now(), NULL, NULL, NULL, false"""
     fields = {"title": "INTITULÉ", "end_time": "closes", "description": "text", "published": "yes"}

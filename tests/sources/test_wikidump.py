@@ -107,7 +107,7 @@ def test_entities_are_not_loaded(site):
 def test_only_pages_that_can_matter_are_parsed(site, monkeypatch):
     parsed, read_all = [], scan.read_all
     monkeypatch.setattr(
-        scan, "read_all", lambda texts, names: parsed.extend(texts) or read_all(texts, names)
+        scan, "read_all", lambda names, texts: parsed.extend(texts) or read_all(names, texts)
     )
     read(
         site,
@@ -118,7 +118,7 @@ def test_only_pages_that_can_matter_are_parsed(site, monkeypatch):
 
 def test_a_large_dump_shares_its_parsing_with_a_second_process(site, monkeypatch):
     helpers, helper = [], scan.Helper
-    monkeypatch.setattr(scan, "Helper", lambda: helpers.append(helper()) or helpers[-1])
+    monkeypatch.setattr(scan, "Helper", lambda work: helpers.append(helper(work)) or helpers[-1])
     pages = (
         page(f"P{n}", f"{{{{Event|start=2031-05-10|type=t{n}}}}}" + " words" * 400)
         for n in range(600)

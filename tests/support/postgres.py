@@ -33,7 +33,8 @@ def cluster():
         options = f"-p {port} -k {folder} -h 127.0.0.1 -c fsync=off -c timezone=America/Lima"
         run("pg_ctl", "-w", "-l", "log", "-o", options, "start")
         try:
-            yield f"Driver={{PostgreSQL Unicode}};Server=127.0.0.1;Port={port};Database=postgres;UID=reader;PWD={PASSWORD}"
+            server = f"Driver={{PostgreSQL Unicode}};Server=127.0.0.1;Port={port}"
+            yield f"{server};Database=postgres;UID=reader;PWD={PASSWORD}"
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
 

@@ -37,9 +37,10 @@ class Cards:
         today = self._now.date()
         self.languages.update(event.descriptions)
         place = event.place or event.meeting_point
+        categories = " ".join(str(self.categories.number(name)) for name in event.categories)
         filters = (
             f'data-event="{number}" data-place="{self.places.number(place.name) if place else ""}" '
-            f'data-categories="{" ".join(str(self.categories.number(c)) for c in event.categories)}"'
+            f'data-categories="{categories}"'
         )
         rest = self._facts(event) + self._details(event)
         picture = "".join(

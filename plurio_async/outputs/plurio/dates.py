@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, time
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ...model import DAY, Occurrence
 
@@ -12,7 +13,7 @@ WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _MIDNIGHT, _END_OF_DAY = time(0, 0), time(23, 59)
 
 
-class Days(NamedTuple):
+class Days(Struct, gc=False):
     first: date
     last: date
     usual: tuple[Timing, ...] = ()

@@ -42,8 +42,8 @@ class Forms:
 
     def fill(self, shape: Shape, values: Sequence[str]) -> etree._Element:
         element, slots = self._blank(shape)
-        for slot, value in zip(slots, values, strict=True):
-            slot.text = value
+        for position, slot in enumerate(slots):
+            slot.text = values[position]
         return element
 
     @staticmethod

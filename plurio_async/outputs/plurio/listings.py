@@ -128,7 +128,7 @@ class Towns:
         """The name, then what it is an alias of, then "Luxembourg-Grund" as town and district."""
 
         def meanings(name: str) -> set[str]:
-            return {key := town_key(name), *self._aliases.get(key, ())}
+            return {town_key(name), *self._aliases.get(town_key(name), ())}
 
         cuts = (gap.start() for gap in re.finditer(r"\W+", city))
         agreed = {town for at in cuts for town in meanings(city[:at]) & meanings(city[at:])}

@@ -2,25 +2,27 @@
 
 from collections.abc import Iterable
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from urllib.parse import urlsplit
 
 from ...model import Address, Contact, Entry, Price
 from ...values import LINE
 from .dates import Days, Timing
-from .forms import NOTHING, Part, group, leaf
+from .forms import Part, Shape, group, leaf
 
-LANGUAGES = {"lb": "lu", "lu": "lu", "fr": "fr", "de": "de", "en": "en", "nl": "nl"}
-_DESCRIPTIONS = {code: f"longDescription language={own}" for code, own in LANGUAGES.items()}
+LANGUAGES = frozenset({"lb", "lu", "fr", "de", "en", "nl"})
 
 
 def descriptions(texts: dict[str, str]) -> Part:
-    shape, values = ["longDescriptions"], []
-    for language, text in texts.items():
-        if language in _DESCRIPTIONS:
-            shape.append(_DESCRIPTIONS[language])
-            values.append(text)
-    return (tuple(shape), values) if values else NOTHING
+    if not LANGUAGES.issuperset(texts):
+        texts = {code: text for code, text in texts.items() if code in LANGUAGES}
+    return _descriptions_shape(*texts), [*texts.values()]
+
+
+@cache
+def _descriptions_shape(*languages: str) -> Shape:
+    tags = (f"longDescription language={code.replace('lb', 'lu')}" for code in languages)
+    return ("longDescriptions", *tags) if languages else None
 
 
 def dates(days: Days) -> Part:
@@ -119,6 +121,11 @@ def address(where: Address, localisation: str) -> Part:
 def reference(entry: Entry) -> Part:
     """By the portal's own id if it has one, else by ours."""
     return ("id", (str(entry.plurio_id),)) if entry.plurio_id else ("extId", (entry.id,))
+
+
+def place_of_event(place: Entry) -> Part:
+    shape, values = reference(place)
+    return ("placeOfEvent isOrganizer=false", shape), values
 
 
 def own_id(key: str) -> Part:

@@ -23,7 +23,7 @@ class Places:
         self._not_for = set(map(name_key, settings.no_common_place_for))
         common = settings.common_place
         self._common = common and Place("", common.name, common.plurio_id)
-        self._problems: dict[Place | None, str] = {}
+        self._usable: dict[Place | None, Choice] = {}
 
     def localisation(self, place: Place) -> str:
         """Raises Unreadable unless the address is enough for a guide entry."""
@@ -42,22 +42,19 @@ class Places:
 
     def _problem(self, place: Place | None) -> str:
         """Why the portal cannot show it; empty if it can."""
-        if (problem := self._problems.get(place)) is None:
-            try:
-                problem = (
-                    ""
-                    if place and (place.plurio_id or self.localisation(place))
-                    else "is not given"
-                )
-            except Unreadable as error:
-                problem = f'"{place and place.name}" {error}'
-            self._problems[place] = problem
-        return problem
+        if place is None:
+            return "is not given"
+        try:
+            return "" if place.plurio_id or self.localisation(place) else "has no address"
+        except Unreadable as error:
+            return f'"{place.name}" {error}'
 
     def choose(self, event: Event) -> Choice:
         """The event's place, else its meeting point, else the common place."""
+        if own := self._usable.get(event.place):
+            return own
         if not (problem := self._problem(event.place)):
-            return Choice(event.place)
+            return self._usable.setdefault(event.place, Choice(event.place))
         why = f"The place {problem}"
         if meeting_point := event.meeting_point:
             if not (problem := self._problem(meeting_point)):

@@ -73,7 +73,8 @@ class Validating:
 
     def __init__(self, file: IO[bytes] | None, schema: etree.XMLSchema) -> None:
         self._file, self._schema = file, schema
-        self._buffer = bytearray()
+        self._buffer: list[bytes] = []
+        self._size = 0
         self._parser: Any = None
         # An lxml parser must stay in the thread that first uses it.
         self._thread = ThreadPoolExecutor(1, "plurio")
@@ -83,14 +84,15 @@ class Validating:
         return self
 
     def write(self, data: bytes) -> int:
-        self._buffer += data
-        if len(self._buffer) >= _CHUNK:
+        self._buffer.append(data)
+        self._size += len(data)
+        if self._size >= _CHUNK:
             self._hand_over(last=False)
         return len(data)
 
     def _hand_over(self, last: bool) -> None:
-        self._fed.append(self._thread.submit(self._check, bytes(self._buffer), last))
-        self._buffer.clear()
+        self._fed.append(self._thread.submit(self._check, b"".join(self._buffer), last))
+        self._buffer, self._size = [], 0
         while len(self._fed) > (0 if last else 4):
             self._fed.popleft().result()
 

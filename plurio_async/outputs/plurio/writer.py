@@ -12,15 +12,15 @@ from ... import causes
 from ...config.settings import PlurioOutput
 from ...model import Contact, Event, Note, Organisation, Person, Place
 from ...values import shortened
-from ..base import STANDS_IN, Agenda
+from ..base import STANDS_IN, Agenda, preferred
 from ..words import labelled
 from . import parts
 from .categories import Ids
 from .dates import portal_days
-from .forms import NOTHING, Forms, Part, group, leaf
+from .forms import NOTHING, Forms, Part, group
 from .guide import Guide
 from .listings import Towns
-from .places import Choice, Places
+from .places import Places
 from .schema import Listings, Validating
 
 _CANCELLED = Note(causes.CANCELLED, "It is cancelled, which this format cannot say.")
@@ -73,40 +73,40 @@ class _Writer:
             if event.cancelled:
                 self._agenda.omit(event, _CANCELLED, loss=0)
                 continue
-            choice = self._places.choose(event)
-            if choice.note and not choice.place:
-                self._agenda.omit(event, choice.note)
-            elif choice.place:
-                if choice.note:
-                    self._agenda.note(event, choice.note, STANDS_IN * choice.common)
-                yield self._event(event, choice.place, self._where(event, choice))
+            place, note, common = self._places.choose(event)
+            if note and not place:
+                self._agenda.omit(event, note)
+            elif place:
+                if note:
+                    self._agenda.note(event, note, STANDS_IN * common)
+                    self._name_the_real_place(event)
+                yield self._event(event, place)
 
-    def _where(self, event: Event, choice: Choice) -> str:
-        """Names the real place in the descriptions, and returns the line on where to go."""
+    def _name_the_real_place(self, event: Event) -> None:
         texts = event.descriptions
-        language = self._agenda.language
-        if texts and language not in texts:
-            language = next(iter(texts))
-        if choice.note and (real := event.place):
-            for code in list(texts) or [language]:
-                line = html.escape(labelled("place", code, str(real)), quote=False)
-                texts[code] = f"{texts.get(code, '')}<p>{line}</p>"
-        if event.meeting_point and event.meeting_point not in (choice.place, event.place):
-            return shortened(labelled("meeting_point", language, str(event.meeting_point)))
-        return (
-            shortened(labelled("place", language, str(event.place)))
-            if choice.note and event.place
-            else ""
-        )
+        for code in list(texts or [self._agenda.language]) if event.place else ():
+            line = html.escape(labelled("place", code, str(event.place)), quote=False)
+            texts[code] = f"{texts.get(code, '')}<p>{line}</p>"
 
-    def _event(self, event: Event, place: Place, where: str) -> Part:
+    def _where_to_go(self, event: Event, shown: Place) -> Part:
+        """The meeting point or the real place, where it is not the place that the portal shows."""
+        key, place = "meeting_point", event.meeting_point
+        if place is None or place is shown:
+            key, place = "place", event.place
+        if place is None or place is shown:
+            return NOTHING
+        language, _ = preferred(event.descriptions, self._agenda.language)
+        return "localDescription", (shortened(labelled(key, language, str(place))),)
+
+    def _event(self, event: Event, place: Place) -> Part:
         days = portal_days(event.schedule)
-        self._note_unsupported(event)
+        if event.pictures or not parts.LANGUAGES.issuperset(event.descriptions):
+            self._note_unsupported(event)
         return group(
             "event",
             ("name", (event.title,)),
-            leaf("subtitleOne", event.subtitle),
-            leaf("localDescription", where),
+            ("subtitleOne", (event.subtitle,)) if event.subtitle else NOTHING,
+            self._where_to_go(event, place),
             parts.descriptions(event.descriptions),
             parts.dates(days),
             parts.timings(days.usual, days.exceptions),
@@ -115,7 +115,7 @@ class _Writer:
             parts.contact("contactEvent", event.contact, self._publisher),
             group(
                 "relationsAgenda",
-                group("placeOfEvent isOrganizer=false", parts.reference(place)),
+                parts.place_of_event(place),
                 _people(event.people),
                 self._organisers(event.organisers),
                 parts.pictures(event.pictures, event.title) if event.pictures else NOTHING,
@@ -125,8 +125,7 @@ class _Writer:
         )
 
     def _note_unsupported(self, event: Event) -> None:
-        if not event.descriptions.keys() <= parts.LANGUAGES.keys():
-            codes = ", ".join(sorted(event.descriptions.keys() - parts.LANGUAGES.keys()))
+        if codes := ", ".join(sorted(event.descriptions.keys() - parts.LANGUAGES)):
             reason = f"The format has no language {codes}, so that description is left out."
             self._agenda.note(event, Note(causes.UNSUPPORTED, reason))
         for url in event.pictures:

@@ -25,6 +25,10 @@ def template_key(name: str) -> str:
     return column_key(re.sub(r"(?i)^\s*(template|vorlage|modèle)\s*:", "", name))
 
 
+def read_all(templates: frozenset[str], texts: list[str]) -> list[Facts]:
+    return [read_facts(text, templates) for text in texts]
+
+
 def read_facts(text: str, templates: frozenset[str]) -> Facts:
     # To the library, the first argument of a parser function would be part of its name.
     tree = parse(_FUNCTION.sub(r"{{\1|", _COMMENT.sub("", text)), styles=False)

@@ -5,14 +5,14 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from contextlib import ExitStack
+from functools import partial
 from typing import NamedTuple
 
 from ...config.fields import Layout, column_key
+from ...helper import Helper
 from ...store.spool import Spool
 from ...threads import checkpoint
-from .facts import Facts, template_key
-from .helper import Helper, read_all
+from .facts import Facts, read_all, template_key
 from .pages import CATEGORY, Dump, Page, normal_title
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(nowiki|pre|includeonly)>.*?(?:</\1>|\Z)", re.S | re.I)
@@ -35,6 +35,10 @@ class Summary(NamedTuple):
     facts: Facts
 
 
+Batch = list[tuple[Summary, str]]
+"""Pages to parse, with their wikitext."""
+
+
 def _any_of(names: Iterable[str]) -> str:
     return "|".join(r"[ _]+".join(map(re.escape, name.split())) for name in names) or "(?!)"
 
@@ -50,15 +54,15 @@ class Scan:
             rf"\{{\{{\s*(?i:#set|#subobject|(?:\w+:)?(?:{_any_of(self._templates)})\s*[|}}<])"
         )
         self._annotates = re.compile(rf"(?i:{_any_of(names)})\s*::")
+        self._read = partial(read_all, self._templates)
+        self._asked: deque[tuple[Batch, Future[list[Facts] | None]]] = deque()
         self._category: re.Pattern[str] | None = None
 
     def run(self, namespaces: list[int], progress: Callable[[int], None]) -> None:
         plain: list[Summary] = []
-        waiting: list[tuple[Summary, str]] = []
-        asked: deque[tuple[list[Summary], Future[list[Facts]]]] = deque()
+        waiting: Batch = []
         size = parsed = 0
-        with ExitStack() as stack:
-            helper = None
+        with Helper(self._read) as helper:
             for count, page in enumerate(self._dump.pages(), 1):
                 if page.namespace == CATEGORY:
                     name = normal_title(page.title.partition(":")[2])
@@ -70,26 +74,19 @@ class Scan:
                     plain.append(self._summary(page))
                 if size > _BATCH:
                     parsed += size
-                    if helper is None and parsed > _ALONE_UP_TO:
-                        helper = stack.enter_context(Helper())
-                    self._collect(asked, wait=False)
-                    if helper and len(asked) < 4:  # else it is busy, and this process parses
-                        texts = [text for _, text in waiting]
-                        asked.append(
-                            ([s for s, _ in waiting], helper.submit(texts, self._templates))
-                        )
+                    if parsed > _ALONE_UP_TO and helper.has_room(4):
+                        self._asked.append((waiting, helper.submit([text for _, text in waiting])))
                     else:
-                        self._parse(waiting)
+                        self._finish(waiting)
                     waiting, size = [], 0
-                    checkpoint()
+                    self._collect(wait=False)
                 if count % 500 == 0:
                     self._keep(plain)
                     plain = []
                     progress(count)
-                    checkpoint()
             self._keep(plain)
-            self._parse(waiting)
-            self._collect(asked, wait=True)
+            self._finish(waiting)
+            self._collect(wait=True)
 
     def _can_matter(self, text: str) -> bool:
         if self._calls.search(text):
@@ -113,15 +110,15 @@ class Scan:
             {},
         )
 
-    def _parse(self, pages: list[tuple[Summary, str]]) -> None:
-        self._keep([s for s, _ in pages], read_all([text for _, text in pages], self._templates))
+    def _collect(self, wait: bool) -> None:
+        while self._asked and (wait or self._asked[0][1].done()):
+            batch, answer = self._asked.popleft()
+            self._finish(batch, answer.result())
 
-    def _collect(self, asked: deque[tuple[list[Summary], Future[list[Facts]]]], wait: bool) -> None:
-        while asked and (wait or asked[0][1].done()):
-            summaries, answer = asked.popleft()
-            self._keep(summaries, answer.result())
+    def _finish(self, batch: Batch, facts: list[Facts] | None = None) -> None:
+        facts = facts or self._read([text for _, text in batch])
+        self._keep([page._replace(facts=f) for (page, _), f in zip(batch, facts, strict=True)])
 
-    def _keep(self, summaries: list[Summary], facts: list[Facts] | None = None) -> None:
-        if facts:
-            summaries = [s._replace(facts=f) for s, f in zip(summaries, facts, strict=True)]
+    def _keep(self, summaries: list[Summary]) -> None:
+        checkpoint()
         self._spool.add((normal_title(summary.title), tuple(summary)) for summary in summaries)

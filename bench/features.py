@@ -1,0 +1,122 @@
+"""Every other feature, on a small and on a ten times larger input."""
+
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from tests.support.site import ALL_OUTPUTS, toml
+from tests.support.smtp import mail_server
+
+from . import inputs
+from .measure import PLURIO, SHARED, heading, judge, measure, row
+from .targets import PROBES, fetch, server
+
+SIZES = (2_000, 20_000)
+PLURIO_OUTPUT = {
+    "path": "out/plurio.xml",
+    "localisations": str(SHARED / "plurio/localisations-luxembourg.xml"),
+}
+Timing = tuple[str, float, float | None]
+"""The work, and its seconds through the command and through the API."""
+
+
+def configure(folder: Path, source: object, outputs: object, **more: object) -> Path:
+    settings = {"store": "out/plurio.db", "sources": {"s": source}, "outputs": outputs} | more
+    (path := folder / "config.toml").write_text(
+        "".join(f"{k} = {toml(v)}\n" for k, v in settings.items())
+    )
+    return path
+
+
+def both_ways(work: str, config: Path, count: int | None) -> Timing:
+    seconds = []
+    for command in ([PLURIO, "run", "-c", config], [sys.executable, PROBES, "harvest", config]):
+        shutil.rmtree(config.with_name("out"), ignore_errors=True)
+        seconds.append(measure(*command).seconds)
+        if count is not None:
+            judge(export := config.with_name("out") / "plurio.xml")
+            assert export.read_bytes().count(b"<event>") == count
+    return work, seconds[0], seconds[1]
+
+
+def timings(folder: Path, count: int) -> Iterator[Timing]:
+    folder.mkdir()
+    sources: dict[str, Callable[[], Any]] = {
+        f"SQL, {shape}": partial(inputs.write_sql, folder / f"{n}.db", shape, count)
+        for n, shape in enumerate(inputs.SHAPES)
+    }
+    sources |= {
+        name: partial(inputs.write_table, folder / f"a.{name}", count) for name in ("csv", "xlsx")
+    }
+    sources["iCalendar source"] = partial(inputs.write_calendar, folder / "a.ics", count)
+    made = {work: write() for work, write in sources.items()}
+    for work, source in made.items():
+        yield both_ways(work, configure(folder, source, {"plurio": PLURIO_OUTPUT}), count)
+    for name, output in ALL_OUTPUTS.items():
+        for shape in ("plain", "many recurrences"):
+            yield both_ways(
+                f"{name} output, {shape}",
+                configure(folder, made[f"SQL, {shape}"], {name: output}),
+                None,
+            )
+    yield from commands(folder, made["SQL, plain"], count)
+
+
+def commands(folder: Path, source: Any, count: int) -> Iterator[Timing]:
+    config = configure(folder, source, ALL_OUTPUTS | {"plurio": PLURIO_OUTPUT})
+    yield both_ways("all five outputs", config, count)
+    yield "`validate`", measure(PLURIO, "validate", folder / "out/plurio.xml").seconds, None
+    for command in (["status"], ["explain", "s", count - 1], ["check"], ["run", "--offline"]):
+        name = " ".join(map(str, command[:1] if command[0] == "explain" else command))
+        yield f"`{name}`", measure(PLURIO, *command, "-c", config).seconds, None
+    by_sql = measure(PLURIO, "sql", "SELECT id, title, place FROM events", "-c", config).seconds
+    yield "`sql` and `events()`", by_sql, measure(sys.executable, PROBES, "iterate", config).seconds
+    with server([PLURIO, "serve", "-c", config], "/health") as address:
+        for page, after in (("first", 0), ("last", 10**12)):
+            started = time.perf_counter()
+            fetch(f"{address}/rpde?afterChangeNumber={after}")
+            yield f"the feed's {page} page", time.perf_counter() - started, None
+    if shutil.which("chromium"):
+        yield from in_a_browser(folder / "out/agenda.html")
+    site = SimpleNamespace(settings={})
+    source["events"]["fields"]["start"] = "title"
+    with mail_server(site) as inbox:
+        yield both_ways(
+            "mail, every event omitted", configure(folder, source, {}, **site.settings), None
+        )
+    assert len(inbox.messages) == 2
+
+
+def in_a_browser(page_file: Path) -> Iterator[Timing]:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        steps = {
+            "the page: load": lambda: page.goto(page_file.as_uri()),
+            "the page: first search": lambda: page.fill("#search", "hall 7"),
+        }
+        for work, step in steps.items():
+            started = time.perf_counter()
+            step()
+            page.inner_text("#count")
+            yield work, time.perf_counter() - started, None
+
+
+def features(folder: Path) -> None:
+    small, large = ([*timings(folder / str(count), count)] for count in SIZES)
+    heading("Work", *(f"{way}, {count:,}" for way in ("Command", "API") for count in SIZES))
+    for (work, *few), (_, *many) in zip(small, large, strict=True):
+        figures = (seconds for pair in zip(few, many, strict=True) for seconds in pair)
+        row(
+            work,
+            *(
+                "" if seconds is None else f"{seconds:.{2 if seconds > 0.1 else 3}f} s"
+                for seconds in figures
+            ),
+        )
