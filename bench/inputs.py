@@ -90,7 +90,7 @@ def write_calendar(path: Path, count: int) -> dict[str, object]:
 
 def write_dump(path: Path, megabytes: float) -> int:
     """Pages of about 2 kB, of which one in twenty is an event. Returns how many are."""
-    chance, count = random.Random(7), int(megabytes * 1e6 / 2200)
+    chance, count = random.Random(7), int(megabytes * 1e6 / 2050)
 
     def prose(sentences: int) -> str:
         return " ".join(
@@ -110,8 +110,9 @@ def write_dump(path: Path, megabytes: float) -> int:
             if n <= 19:
                 text = "{{Location|address=25, rue Münster|city=2160, Luxembourg}}"
             elif n % 20 == 0:
+                day = date(2040, 1, 1) + timedelta(n % 301)
                 text = (
-                    f"{{{{Event\n|start={date(2040, 1, 1) + timedelta(n % 301)} 19:00\n|announce=yes"
+                    f"{{{{Event\n|start={day} 19:00\n|announce=yes"
                     f"\n|location=Page {n % 19 + 1}\n|description={prose(3)}\n}}}}\n{prose(7)}"
                 )
             file.write(

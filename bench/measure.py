@@ -31,10 +31,14 @@ def measure(*command: object, variables: Mapping[str, object] | None = None) -> 
 
     def watch() -> None:
         nonlocal peak
+        family, turn = [process], 0
         while not ended.wait(0.05):
             with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children())))
+                if (turn := turn + 1) % 10 == 0:  # finding children is costly, and takes a core
+                    family = [process, *process.children()]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
 
+    os.sync()  # so that no run pays for what the one before it wrote
     started = time.perf_counter()
     process = psutil.Popen(
         list(map(str, command)), env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE

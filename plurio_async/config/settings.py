@@ -99,7 +99,7 @@ class WikiSource(SourceSettings, kw_only=True, frozen=True):
     user: Text | None = None
     password: Password | None = None
     insecure_login: bool = False
-    concurrency: Count = 4
+    concurrency: Count = 6
     page_size: Annotated[int, Meta(ge=1, le=5000)] = 500
     retries: Annotated[int, Meta(ge=0, le=20)] = 5
     timeout: Seconds = 60

@@ -30,7 +30,6 @@ class Mentions(Struct, frozen=True, gc=False):
 
     entries: tuple[Any, ...] = ()
     notes: tuple[Note, ...] = ()
-    fingerprint: int = 0
     refs: tuple[int, ...] = ()
     """By which the store knows the entries."""
 

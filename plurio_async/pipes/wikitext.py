@@ -11,14 +11,14 @@ from mwparserfromhell import nodes
 from .. import causes
 from ..model import Note
 
-_MARKUP = re.compile(r"[\[{<&]|''|^[*#:;=-]|__|://", re.M)
+_MARKUP = re.compile(r"[\[{<]|&#?\w+;|^[*#:;=-]|__|://", re.M)
 _NOT_SHOWN = re.compile(r"(?i)\s*(category|catégorie|kategorie|file|image|fichier|datei|bild)\s*:")
 _PAIRS = (("[", "]"), ("{", "}"), ("<", ">"))
 _OPENING_TAG = re.compile(r"<(?!(?:br|hr|li|p)\b)[a-z][^<>]*(?<!/)>", re.I)
 MOST_UNCLOSED = 40
 
 
-def parse(text: str, styles: bool = True) -> Any:
+def parse(text: str) -> Any:
     """The library's tree, or None for markup on which it would take quadratic time.
 
     It searches to the end of the text for each bracket or tag that is never closed.
@@ -31,7 +31,7 @@ def parse(text: str, styles: bool = True) -> Any:
     if unclosed > MOST_UNCLOSED:
         return None
     try:
-        return mwparserfromhell.parse(text, skip_style_tags=not styles)
+        return mwparserfromhell.parse(text, skip_style_tags=True)
     except RecursionError:
         return None
 
@@ -39,12 +39,13 @@ def parse(text: str, styles: bool = True) -> Any:
 def to_html(text: str, link_base: str, notes: list[Note]) -> str:
     if not _MARKUP.search(text):
         markup = html.escape(text, quote=False)
-    elif (tree := parse(text, styles=False)) is None:
+    elif (tree := parse(text)) is None:
         reason = "The wikitext has too many unclosed brackets or tags, so it is shown as typed."
         notes.append(Note(causes.TEXT_REPAIRED, reason))
         markup = html.escape(text, quote=False)
     else:
-        markup = "\n".join(map(_styled, _render(tree, link_base, notes).split("\n")))
+        markup = _render(tree, link_base, notes)
+    markup = "\n".join(map(_styled, markup.split("\n")))
     # As on the wiki, a single line break is a space, unless a list item follows.
     paragraphs = filter(None, map(str.strip, re.split(r"\n ?\n", markup)))
     return "<br><br>".join(p.replace("\n•", "<br>•").replace("\n", " ") for p in paragraphs)

@@ -10,18 +10,17 @@ from ..config.fields import FLAT_PLACE, REFERENCES, EntryFields
 from ..errors import Unreadable, describe
 from ..model import Entry, Kind, Note
 from ..pipes.contacts import read_url
-from ..pipes.events import Mentions
 from ..pipes.guide import build_party, build_place
 from ..pipes.identity import resolve_aliases
 from ..pipes.rules import Rules
 from ..pipes.text import one
 from ..sources.base import Reader
 from ..sources.lookups import Lookup
-from ..store.packing import GuideRow, digest, encode, pack_raw
+from ..store.packing import GuideRow, PackedMentions, digest, encode, pack_raw
 from ..threads import Threads
 from ..values import LARGEST_RECORD, Row, Value, as_text, filled, key_of, quote, split
 
-NOTHING = Mentions()
+NOTHING = PackedMentions()
 _NOUNS = {"places": "place", "people": "person", "organisations": "organisation"}
 
 
@@ -29,8 +28,10 @@ class Guide:
     def __init__(self, rules: Rules, reader: Reader, threads: Threads) -> None:
         self._rules, self._reader, self._threads = rules, reader, threads
         kinds: tuple[Kind, ...] = ("organisations", "people", "places", "pictures")
-        self._lookups = {kind: Lookup[Any, Mentions](partial(self._load, kind)) for kind in kinds}
-        self._by_value: dict[str, dict[Value, Mentions]] = {field: {} for field in REFERENCES}
+        self._lookups = {
+            kind: Lookup[Any, PackedMentions](partial(self._load, kind)) for kind in kinds
+        }
+        self._by_value: dict[str, dict[Value, PackedMentions]] = {field: {} for field in REFERENCES}
         self._aliases = {
             kind: resolve_aliases(kind, getattr(rules.aliases, kind)) for kind in kinds[:2]
         }
@@ -39,8 +40,9 @@ class Guide:
     async def aclose(self) -> None:
         for lookup in self._lookups.values():
             await lookup.aclose()
+        self._lookups.clear()  # they point back here, and would wait for the garbage collector
 
-    async def mentions(self, field: str, values: list[Value]) -> list[Mentions]:
+    async def mentions(self, field: str, values: list[Value]) -> list[PackedMentions]:
         """What each value of a referring field stands for."""
         if len(self._by_value[field]) > 10_000 + len(self.rows):
             self._by_value[field] = {}  # combinations of entries can be as many as events
@@ -64,11 +66,11 @@ class Guide:
             return [key] if key else [], notes
         return [value] if filled(value) else [], notes  # the name and address themselves
 
-    async def _load(self, kind: Kind, keys: Sequence[Any]) -> dict[Any, Mentions]:
+    async def _load(self, kind: Kind, keys: Sequence[Any]) -> dict[Any, PackedMentions]:
         layout = self._rules.layouts.get(kind)
         rows = await self._reader.look_up(kind, keys) if layout or kind == "pictures" else {}
         fields: dict[Any, EntryFields] = {}
-        places = pictures = dict[Any, Mentions]()
+        places = pictures = dict[Any, PackedMentions]()
         if layout:
             unique = {key: own[0] for key, own in rows.items() if own and len(set(own)) == 1}
             entries = await self._threads.run(list, layout.entries(list(unique.values())))
@@ -83,7 +85,7 @@ class Guide:
                 )
                 places = dict(zip(unique, found, strict=True))
 
-        def build() -> dict[Any, Mentions]:
+        def build() -> dict[Any, PackedMentions]:
             return {
                 key: self._build(
                     kind,
@@ -104,9 +106,9 @@ class Guide:
         key: Any,
         rows: list[Row],
         fields: EntryFields | None,
-        place: Mentions,
-        pictures: Mentions,
-    ) -> Mentions:
+        place: PackedMentions,
+        pictures: PackedMentions,
+    ) -> PackedMentions:
         """Notes on an entry's own row are kept with it. Others go to each event that names it."""
         raw = pack_raw(rows)
         own: list[Note] = [*place.notes, *pictures.notes]
@@ -144,9 +146,9 @@ class Guide:
         else:
             self.rows.append(GuideRow(kind, stored_key, raw, ref, None, None))
         fingerprint = digest(encode(for_events), ref) if for_events else ref
-        return Mentions(
-            (entry,) if entry else (), tuple(for_events), fingerprint, (ref,) * bool(entry)
-        )
+        if not entry:
+            return PackedMentions(fingerprint, notes=tuple(for_events))
+        return PackedMentions(fingerprint, (ref,), (data,), tuple(for_events))
 
     def _by_name(self, kind: Kind, key: Any, rows: list[Row], notes: list[Note]) -> EntryFields:
         """Without a row, the value is a name, unless it is only a key into a table."""
@@ -166,15 +168,15 @@ class Guide:
         self,
         kind: Kind,
         fields: EntryFields,
-        place: Mentions,
-        pictures: Mentions,
+        place: PackedMentions,
+        pictures: PackedMentions,
         notes: list[Note],
     ) -> Entry | None:
         if kind == "places":
-            return build_place(fields, pictures.entries, self._rules, notes)
-        seat = place.entries[0] if place.entries else None
+            return build_place(fields, pictures.entries(), self._rules, notes)
+        seat = place.entries()[0] if place.refs else None
         return build_party(
-            kind, fields, seat, pictures.entries, self._aliases[kind], self._rules, notes
+            kind, fields, seat, pictures.entries(), self._aliases[kind], self._rules, notes
         )
 
 
@@ -189,10 +191,10 @@ def _picture(name: str, rows: list[Row], notes: list[Note]) -> str | None:
         return None
 
 
-def _combined(found: list[Mentions], notes: list[Note]) -> Mentions:
+def _combined(found: list[PackedMentions], notes: list[Note]) -> PackedMentions:
     if len(found) < 2 and not notes:
         return found[0] if found else NOTHING
-    refs = {entry: one.refs[0] for one in found for entry in one.entries}
+    data = {ref: one.data[0] for one in found for ref in one.refs}
     notes += (note for one in found for note in one.notes)
     fingerprint = digest(encode(([one.fingerprint for one in found], notes)))
-    return Mentions(tuple(refs), tuple(notes), fingerprint, tuple(refs.values()))
+    return PackedMentions(fingerprint, tuple(data), tuple(data.values()), tuple(notes))

@@ -13,14 +13,13 @@ from .. import causes
 from ..config.fields import REFERENCES
 from ..helper import Helper
 from ..model import Note
-from ..pipes.events import Mentions
 from ..pipes.keys import event_keys
 from ..pipes.repeated import events_in, merged
 from ..pipes.rules import Rules
 from ..report.model import SourceReport
 from ..sources.base import Reader
 from ..store import pending
-from ..store.packing import digest, pack_raw
+from ..store.packing import PackedMentions, digest, pack_raw
 from ..threads import Threads
 from ..values import Row, Value, as_text
 from .guide import NOTHING, Guide
@@ -32,7 +31,7 @@ T = TypeVar("T")
 
 _AT_ONCE = 4
 """Batches under way, so that both processes and the store always have work."""
-_ALONE_UP_TO = 3000
+_ALONE_UP_TO = 2500
 """Rows to normalise, up to which a second process would not pay for its start."""
 _fingerprint = attrgetter("fingerprint")
 
@@ -158,7 +157,11 @@ class Ingest:
         versions = None
         # Users' pipes stay in this process, where their state and their side effects belong.
         portable = not (events or self._rules.own_pipes)
-        if portable and self._report.normalised > _ALONE_UP_TO and self._helper.has_room(_AT_ONCE):
+        if (
+            portable
+            and self._report.normalised > _ALONE_UP_TO
+            and self._helper.has_room(_AT_ONCE - 1)
+        ):
             new = _unknown(named, self._helper_knows)
             versions = await asyncio.wrap_future(
                 self._helper.submit(keys, raws, digests, marks, new)
@@ -175,7 +178,7 @@ class Ingest:
         return self._rules.today.toordinal() if endless else 0
 
 
-def _unknown(named: list[Mentions], known: set[int]) -> list[Mentions]:
+def _unknown(named: list[PackedMentions], known: set[int]) -> list[PackedMentions]:
     """Those that a normaliser has not been sent yet. From now on it knows them."""
     new = {one.fingerprint: one for one in named if one.fingerprint not in known}
     known.update(new)

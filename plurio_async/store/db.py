@@ -1,10 +1,10 @@
 """Opening the store: its lock, its format version, and transactions."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -142,10 +142,10 @@ def scalar(db: Db, sql: str, parameters: Any = ()) -> Any:
     return row and row[0]
 
 
-def insert(db: Db, statement: str, rows: Sequence[Sequence[object]]) -> None:
+def insert(db: Db, statement: str, rows: Iterable[Sequence[object]]) -> None:
     """Many rows a statement. `executemany` would wait for the GIL again after each row."""
-    for start in range(0, len(rows), 2048):
-        chunk = rows[start : start + 2048]
+    remaining = iter(rows)
+    while chunk := list(islice(remaining, 1024)):
         marks = ",".join([f"({','.join('?' * len(chunk[0]))})"] * len(chunk))
         db.execute(f"{statement} VALUES {marks}", tuple(chain.from_iterable(chunk)))
 

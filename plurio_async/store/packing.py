@@ -1,13 +1,13 @@
 """Objects as the store keeps them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from ..model import Entry, Event, Note, Occurrence, Organisation, Person, Place, State, wall_seconds
+from ..model import Event, Note, Occurrence, Organisation, Person, Place, State, wall_seconds
 from ..values import Row, as_text
 
 encode = msgspec.json.Encoder().encode
@@ -38,6 +38,18 @@ Version = tuple[tuple[object, ...], tuple[bytes, bytes]]
 VERSION_COLUMNS = "source, key, digest, content, state, title, starts, ends, sure, links, notes"
 
 
+class PackedMentions(Struct, frozen=True, gc=False):
+    """What a value refers to, in a quarter of the memory that the objects take."""
+
+    fingerprint: int = 0
+    refs: tuple[int, ...] = ()
+    data: tuple[bytes, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+    def entries(self) -> tuple[Any, ...]:
+        return tuple(map(decode_entry, self.data))
+
+
 class GuideRow(NamedTuple):
     kind: str
     key: str
@@ -49,7 +61,7 @@ class GuideRow(NamedTuple):
 
 decode_event = msgspec.json.Decoder(Event).decode
 decode_links = msgspec.json.Decoder(Links).decode
-decode_entry = msgspec.json.Decoder(Place | Person | Organisation).decode
+decode_entry = msgspec.json.Decoder(Place | Person | Organisation | str).decode
 decode_findings = msgspec.json.Decoder(Findings).decode
 decode_notes = msgspec.json.Decoder(list[Note]).decode
 
@@ -95,21 +107,11 @@ def pack(
     sure: bool,
     made_of: int,
     raw: bytes,
-    refs: Mapping[Entry | None, int],
+    linked: tuple[object, ...],
 ) -> Version:
     """Takes the links out of the event, so the caller must be done with it."""
     findings = encode(Findings(event.responsible(), list(notes))) if notes else None
-    ref: Any = refs.get
-    place, meeting_point = event.place, event.meeting_point
-    links = encode(
-        (
-            place and ref(place, place),
-            meeting_point and ref(meeting_point, meeting_point),
-            [*map(ref, event.organisers, event.organisers)],
-            [*map(ref, event.people, event.people)],
-            event.categories,
-        )
-    )
+    links = encode(linked)
     event.place = event.meeting_point = None
     event.organisers = event.people = event.categories = ()
     data = encode(event)

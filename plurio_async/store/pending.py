@@ -184,14 +184,13 @@ def publish_guide(
     db: Db, source: str, rows: list[GuideRow], columns: object, now: datetime, fetched: bool
 ) -> None:
     """Entries that nothing refers to any more are marked as deleted."""
-    rows.sort()
-    content = digest(pack_raw(rows))
+    content = sum(digest(pack_raw(row)) for row in rows) % 2**63  # whatever their order
     if content != scalar(db, "SELECT guide FROM sources WHERE name = ?", (source,)):
         db.execute(
             "UPDATE guide SET deleted_at = ? WHERE source = ? AND deleted_at IS NULL",
             (stamp(now), source),
         )
-        insert(db, "INSERT OR REPLACE INTO guide", [(source, *row, None) for row in rows])
+        insert(db, "INSERT OR REPLACE INTO guide", ((source, *row, None) for row in rows))
     db.execute(
         """INSERT INTO sources VALUES (:name, :columns, :guide, :at) ON CONFLICT (name) DO UPDATE
         SET columns = :columns, guide = :guide, fetched_at = iif(:fetched, :at, fetched_at)""",

@@ -48,7 +48,7 @@ class Snapshot:
     def __init__(self, db: Db, sources: Sequence[str], now: datetime) -> None:
         self.db, self.sources = db, list(sources)
         self.now = wall_seconds(now.date(), now.time())
-        self._parties = lru_cache(8192)(lambda links: tuple(map(self.entries.__getitem__, links)))
+        self._parties = lru_cache(2**15)(lambda links: tuple(map(self.entries.__getitem__, links)))
 
     def _rows(self, sql: str, **given: object) -> Iterator[Any]:
         cursor = self.db.execute(sql, {"now": self.now, "sources": as_json(self.sources), **given})

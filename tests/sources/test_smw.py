@@ -74,10 +74,16 @@ def test_requests_are_few_polite_and_free_of_chains(site, wiki):
     )
     assert (len(lookups), set(lookups.values())) == (14, {1})
     assert len(wiki.requests) < 40
-    assert 1 < wiki.peak <= 4
+    assert 1 < wiki.peak <= 6
     assert not [q for q in queries if "." in q.partition("|?")[2]]
     assert all(request["maxlag"] == "5" for request in wiki.requests)
     assert agents == {"plurio-async/0.1.0 (info@example.org)"}
+
+
+def test_a_wiki_with_little_room_in_a_query(site, wiki, monkeypatch):
+    monkeypatch.setattr(standin(), "MAX_SIZE", 5)
+    assert site.run().problems() == []
+    assert site.events()["1677"].place.address.postcode == "8018"
 
 
 def test_a_renamed_page_keeps_its_id(site, wiki):

@@ -141,7 +141,7 @@ class _Writer:
         )
 
 
-@lru_cache(4096)
+@lru_cache(2**15)
 def _people(people: tuple[Person, ...]) -> Part:
     references = dict.fromkeys(map(parts.reference, people))
     return group("personsToEvent", *(group("personToEvent", r) for r in references))

@@ -29,6 +29,8 @@ class Page(NamedTuple):
     rows: list[Json]
     more: bool
     wrapped: bool
+    types: list[str]
+    """Of the printouts. An unknown property has that of pages, "_wpg"."""
 
 
 def rows_of(results: Any) -> list[Json]:
@@ -65,6 +67,7 @@ async def ask(
         rows_of(answer["results"]),
         bool(body.get("query-continue-offset")),
         int(answer.get("meta", {}).get("offset", offset)) != offset,
+        [request.get("typeid") for request in answer.get("printrequests", [])[1:]],
     )
 
 
@@ -79,7 +82,7 @@ class Results:
         self._api, self._printouts, self._deliver = api, printouts, deliver
         self._query = f"<q>{query}</q>" if re.search(r"\]\]\s*(OR\b|\|\|)", query) else query
         self._bound = _USUAL_BOUND
-        self._readers = anyio.Semaphore(2)  # ranges at once, which bounds the pages in memory
+        self._readers = anyio.Semaphore(3)  # ranges at once, which bounds the pages in memory
 
     async def read(self) -> None:
         async with anyio.create_task_group() as group:
@@ -110,8 +113,8 @@ class Results:
         tried = {"", low, high}
         for offset in (self._bound * 9 // 10, self._bound, self._bound // 2):
             rows = (await ask(self._api, conditions, (), 3, offset)).rows
-            keys = [await self._sort_key(row) for row in rows]
-            prefixes = (re.match(pattern, key) for pattern in _PIVOTS for key in keys)
+            keys = await self._sort_keys(rows)
+            prefixes = (re.match(pattern, str(key)) for pattern in _PIVOTS for key in keys)
             for pivot in (found[0][:60].strip() for found in prefixes if found):
                 if pivot not in tried and low < pivot and (not high or pivot < high):
                     tried.add(pivot)
@@ -121,12 +124,16 @@ class Results:
                         return pivot
         return None
 
-    async def _sort_key(self, row: Json) -> str:
-        title = row["fulltext"].partition("#")[0]
-        pages = await self._api.pages([title], prop="pageprops", ppprop="defaultsort")
-        bare = title.partition(":")[2] if row.get("namespace") else title
-        own = pages[title].get("pageprops", {}).get("defaultsort")
-        return str(own or row.get("displaytitle") or bare)
+    async def _sort_keys(self, rows: list[Json]) -> list[str]:
+        """DEFAULTSORT, else the display title, else the title without its namespace."""
+        titles = [row["fulltext"].partition("#")[0] for row in rows]
+        pages = await self._api.pages(titles, prop="pageprops", ppprop="defaultsort")
+        return [
+            pages[title].get("pageprops", {}).get("defaultsort")
+            or row.get("displaytitle")
+            or (title.partition(":")[2] if row.get("namespace") else title)
+            for title, row in zip(titles, rows, strict=True)
+        ]
 
     async def _read_by_offset(self, conditions: str) -> None:
         """Pages overlap by a row, which shows any edit that shifts the rows between requests."""

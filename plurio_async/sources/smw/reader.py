@@ -12,10 +12,10 @@ from ...model import Kind
 from ...values import Row, Value
 from ..base import Context, Reader, Send
 from ..wikipages import looked_up, page_row, unused_property, with_series
-from .api import Api, Json, chunks, for_each
+from .api import Api, Json, WikiError, chunks, for_each
 from .ask import Results, ask
 
-_TITLES_PER_QUERY = 12  # a query has room for 16 conditions, and for 12 on older wikis
+_TITLES_PER_QUERY = 16  # all that a query has room for, unless the wiki is set to less
 _TITLE = re.compile(
     r"(?!.*(?:::|%[0-9a-f]{2}|&#?\w+;))[^\[\]<>{}|\x00-\x1f]{0,254}[^\[\]<>{}|:+]", re.I
 )
@@ -56,6 +56,7 @@ class WikiReader(Reader):
         address = re.sub(r"(?<=//)[^/]*@|\?.*", "", context.settings.api)
         self._link_base = address.rpartition("/")[0] + "/index.php?title="
         self._spelling: dict[str, str] = {}
+        self._filled: set[str] = set()
 
     def _properties(self, layout: Layout) -> list[str]:
         return [column for column in layout.columns if column[0] != "\0"]
@@ -100,6 +101,9 @@ class WikiReader(Reader):
         if series:
             await Results(self._api, f"[[{series}::+]]", wanted, keep_dates).read()
         await Results(self._api, settings.query or "", wanted, send_events).read()
+        for name in sorted(self._typed - self._filled):
+            if not await self._in_use(name):
+                self.context.notes.append(unused_property(name))
 
     async def _find_spellings(self) -> None:
         """The wiki takes a misspelt property for one that no page has, and heeds letter case."""
@@ -112,7 +116,13 @@ class WikiReader(Reader):
                     f'"{name}" is no plain property. Map related pages in their own section.'
                 )
         self._spelling = {name: name for name in names}
-        doubtful = [name for name in names if column_key(name) not in ("category", "categories")]
+        types = (await ask(self._api, self.context.settings.events.query or "", names, 1)).types
+        doubtful = [
+            name
+            for name, kind in zip(names, types, strict=False)
+            if kind == "_wpg" and column_key(name) not in ("category", "categories")
+        ]
+        self._typed = {name for name, kind in zip(names, types, strict=False) if kind != "_wpg"}
         in_use = await for_each(self._in_use, doubtful)
         unused = [name for name, used in zip(doubtful, in_use, strict=True) if not used]
         declared = {column_key(n): n for n in await self._api.titles(102)} if unused else {}
@@ -141,8 +151,11 @@ class WikiReader(Reader):
 
         def value(printouts: Json, column: str) -> Value:
             values = printouts.get(labels.get(column, ""), ())
+            if not values:
+                return None
+            self._filled.add(column)
             plain = tuple([plain_value(one, column in references) for one in values])
-            return plain[0] if len(plain) == 1 else plain or None
+            return plain[0] if len(plain) == 1 else plain
 
         return [
             page_row(
@@ -165,7 +178,12 @@ class WikiReader(Reader):
         async def fetch(chunk: Sequence[str]) -> list[Json]:
             # Without the colon, a title that starts with ! or ~ would be a comparator.
             conditions = f"[[{'||'.join(f':{title}' for title in chunk)}]]"
-            return (await ask(self._api, conditions, self._printouts(layout), len(chunk))).rows
+            try:
+                return (await ask(self._api, conditions, self._printouts(layout), len(chunk))).rows
+            except WikiError as error:
+                if error.code or len(chunk) < 2:  # a query's own errors have no code
+                    raise
+            return [*await fetch(chunk[::2]), *await fetch(chunk[1::2])]
 
         answers = await for_each(fetch, chunks(titles, _TITLES_PER_QUERY))
         results = [result for answer in answers for result in answer if result.get("exists")]

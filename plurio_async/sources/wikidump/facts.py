@@ -31,7 +31,7 @@ def read_all(templates: frozenset[str], texts: list[str]) -> list[Facts]:
 
 def read_facts(text: str, templates: frozenset[str]) -> Facts:
     # To the library, the first argument of a parser function would be part of its name.
-    tree = parse(_FUNCTION.sub(r"{{\1|", _COMMENT.sub("", text)), styles=False)
+    tree = parse(_FUNCTION.sub(r"{{\1|", _stating_part(_COMMENT.sub("", text))))
     if tree is None:
         return {"problem": "Its wikitext has too many unclosed brackets or tags."}
     facts: Facts = {"properties": {}, "templates": [], "subobjects": [], "series": []}
@@ -44,6 +44,18 @@ def read_facts(text: str, templates: frozenset[str]) -> Facts:
         elif kind == "Template":
             _add_template(facts, template_key(str(node.name)), node, templates)
     return facts
+
+
+def _stating_part(text: str) -> str:
+    """Without the prose before the first template or annotation, and after the last."""
+    if "<" in text:  # a tag such as nowiki reaches further
+        return text
+    starts, ends = [text.find("{{")], [text.rfind("}}")]
+    if "::" in text:
+        starts.append(text.rfind("[[", 0, text.find("::")))
+        ends.append(text.find("]]", text.rfind("::")))
+        ends += [len(text)] * (ends[-1] < 0)
+    return text[min((at for at in starts if at >= 0), default=0) : max(ends) + 2]
 
 
 def _add_template(facts: Facts, name: str, node: Any, templates: frozenset[str]) -> None:

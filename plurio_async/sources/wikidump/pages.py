@@ -5,6 +5,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,25 +54,28 @@ class Dump:
             raise SourceError("it has no <page> elements")
 
     def _parse(self, file: Any) -> Iterator[Page]:
-        newest: tuple[str, str] | None = None
+        newest: dict[str, str] | None = None
         checked = False
         tags = ("{*}page", "{*}revision", "{*}siteinfo", "{*}logitem")
-        for _, element in etree.iterparse(file, tag=tags, huge_tree=True, **safe_xml.OPTIONS):
+        options = {"huge_tree": True, "remove_comments": True, **safe_xml.OPTIONS}
+        for _, element in etree.iterparse(file, tag=tags, **options):
             if not checked:
                 safe_xml.refuse_entities(element)
                 checked = True
-            children = {child.tag.rpartition("}")[2]: child for child in element.iterchildren("*")}
-            name = element.tag.rpartition("}")[2]
+            name = _local_name(element.tag)
             if name == "revision":
-                revision = _text(children.get("timestamp")), _text(children.get("text"))
-                if newest is None or revision[0] >= newest[0]:
+                revision = _texts(element)
+                if newest is None or revision.get("timestamp", "") >= newest.get("timestamp", ""):
                     newest = revision
-                element.getparent().remove(element)
+                element.clear()
                 continue
             if name == "siteinfo":
                 self._learn(element)
             elif name == "page":
-                yield self._page(children, newest or ("", _text(element.find(".//{*}text"))))
+                page = _texts(element)
+                if not (newest or "text" in page):  # other XML may keep it further down
+                    page["text"] = element.findtext(".//{*}text") or ""
+                yield self._page(page, newest)
                 newest = None
             safe_xml.release(element)
 
@@ -81,14 +85,21 @@ class Dump:
         if base := re.fullmatch(r"(https?://.*[/=])[^/=]*", siteinfo.findtext("{*}base") or ""):
             self.link_base = base[1]
 
-    def _page(self, children: dict[str, Any], revision: tuple[str, str]) -> Page:
-        title, number, key = (_text(children.get(name)).strip() for name in ("title", "ns", "id"))
+    def _page(self, page: dict[str, str], revision: dict[str, str] | None) -> Page:
+        title, number, key = (page.get(name, "").strip() for name in ("title", "ns", "id"))
         prefix = title.partition(":")[0] if ":" in title else ""
         namespace = int(number) if number.isdecimal() else self.namespaces.get(prefix, 0)
-        return Page(title, namespace, int(key) if key.isdecimal() else key or title, *revision)
+        content = revision or page
+        page_id = int(key) if key.isdecimal() else key or title
+        return Page(
+            title, namespace, page_id, content.get("timestamp", ""), content.get("text", "")
+        )
 
 
-def _text(element: Any) -> str:
-    if element is None:
-        return ""
-    return "".join(element.itertext()) if len(element) else element.text or ""
+@lru_cache(256)
+def _local_name(tag: object) -> str:
+    return str(tag).rpartition("}")[2]
+
+
+def _texts(element: Any) -> dict[str, str]:
+    return {_local_name(child.tag): child.text or "" for child in element}

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from ...config.fields import PROBLEM, RULE, TAKES_SEVERAL, Layout, column_key
@@ -23,7 +24,7 @@ _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "Y
 
 
 def _newest(summaries: Iterable[Any]) -> Summary:
-    return Summary(*max(summaries, key=lambda summary: summary[0]))
+    return Summary(*max(summaries, key=itemgetter(0)))
 
 
 class DumpReader(Reader):
@@ -47,9 +48,9 @@ class DumpReader(Reader):
 
     def _events(self) -> Iterator[Row]:
         layout, tree = self.context.layouts["events"], self._trees["events"]
-        for _, revisions in groupby(self.spool.in_order(), key=lambda pair: pair[0]):
-            page = _newest(summary for _, summary in revisions)
-            if page.redirect:
+        for _, revisions in groupby(self.spool.in_order(), key=itemgetter(0)):
+            page = _newest(map(itemgetter(1), revisions))
+            if page.redirect or (not page.facts and tree.isdisjoint(page.categories)):
                 continue
             dates = [self._row(layout, page, _series(v)) for v in page.facts.get("series", ())]
             for row in self._own_rows(layout, page):
