@@ -31,7 +31,7 @@ def rows(shape: str, count: int) -> Iterator[tuple[object, ...]]:
     text = _words(chance, 3000)
     for n in range(count):
         distinct = shape == "all values distinct"
-        day = date(2040, 1, 1) + timedelta(n if distinct else n % 300)
+        day = date(2040, 1, 1) + timedelta(n % 14_000 if distinct else n % 300)
         place = n if distinct or shape == "a place per event" else n % 40
         yield (
             n,

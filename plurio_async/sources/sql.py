@@ -10,6 +10,7 @@ import anyio
 from ..config.fields import Layout
 from ..config.settings import SqlSource
 from ..errors import SourceError
+from ..store.db import Db
 from ..threads import Threads
 from ..values import Row, Value
 from .base import FIRST_BATCH, Reader, Send, next_size
@@ -69,7 +70,7 @@ async def _stream(db: Connection, layout: Layout, limit: float, send: Send) -> N
 class SqliteFile:
     def __init__(self, path: Path, threads: Threads) -> None:
         self._path, self._threads = path, threads
-        self._db: sqlite3.Connection | None = None
+        self._db: Db | None = None
 
     async def _run(self, work: Callable[[], Any]) -> Any:
         try:
@@ -79,8 +80,7 @@ class SqliteFile:
 
     async def open(self) -> None:
         def connect() -> None:
-            uri = f"{self._path.absolute().as_uri()}?mode=ro"
-            self._db = sqlite3.connect(uri, uri=True, check_same_thread=False, isolation_level=None)
+            self._db = Db.read_only(self._path)
             self._db.text_factory = lambda data: data.decode("utf-8", "replace")
             self._cursor = self._db.execute("BEGIN")  # all tables from one moment
 

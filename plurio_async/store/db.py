@@ -7,12 +7,33 @@ from datetime import UTC, datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import msgspec
 
 from ..errors import StoreBusy, StoreError, describe
 
-Db = sqlite3.Connection
+
+class Db(sqlite3.Connection):
+    """Closes its cursors with itself. One left unread after a cancel would keep its locks."""
+
+    def __init__(self, database: str | Path, **options: Any) -> None:
+        super().__init__(database, isolation_level=None, check_same_thread=False, **options)
+        self._cursors = WeakSet[sqlite3.Cursor]()
+
+    @classmethod
+    def read_only(cls, path: Path) -> "Db":
+        return cls(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        self._cursors.add(cursor := self.cursor())
+        return cursor.execute(sql, parameters)
+
+    def close(self) -> None:
+        while self._cursors:
+            self._cursors.pop().close()
+        super().close()
+
 
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"), key=lambda p: int(p.stem))
 _APPLICATION_ID = 0x706C7572  # "plur"
@@ -56,9 +77,7 @@ def store_errors(path: Path) -> Iterator[None]:
 def open_for_writing(path: Path) -> Db:
     """Creates or migrates the store. The caller holds the lock."""
     with store_errors(path):
-        db = sqlite3.connect(
-            path, isolation_level=None, check_same_thread=False, cached_statements=12
-        )
+        db = Db(path, cached_statements=12)  # those of `insert` are large
         try:
             version = _format(db, path)
             db.executescript("""
@@ -87,8 +106,7 @@ def open_for_reading(path: Path) -> Db:
     if not path.is_file():
         raise missing
     with store_errors(path):
-        uri = f"{path.absolute().as_uri()}?mode=ro"
-        db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+        db = Db.read_only(path)
         try:
             db.execute("BEGIN")
             if (version := _format(db, path)) < len(MIGRATIONS):
@@ -103,8 +121,7 @@ def open_for_reading(path: Path) -> Db:
 def check_format(path: Path) -> None:
     """Raises StoreError if a run could not use the file that is there."""
     if path.is_file():
-        uri = f"{path.absolute().as_uri()}?mode=ro"
-        with store_errors(path), closing(sqlite3.connect(uri, uri=True)) as db:
+        with store_errors(path), closing(Db.read_only(path)) as db:
             _format(db, path)
 
 

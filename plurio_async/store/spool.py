@@ -1,12 +1,11 @@
 """Rows set aside in a temporary file, so that memory stays flat."""
 
-import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..values import Row
-from .db import as_json, insert
+from .db import Db, as_json, insert
 from .packing import pack_raw, unpack_raw
 
 
@@ -15,11 +14,12 @@ class Spool:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db = Db("")
         self._db.executescript("""
             PRAGMA journal_mode = OFF;
             CREATE TABLE spool (key TEXT, row BLOB);
             CREATE INDEX by_key ON spool (key);
+            BEGIN;
         """)
 
     def close(self) -> None:

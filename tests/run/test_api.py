@@ -1,6 +1,8 @@
 import asyncio
+import gc
 import logging
-import multiprocessing
+import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,6 +10,7 @@ import threading
 from datetime import UTC, datetime
 
 import aiohttp
+import psutil
 import pytest
 from aiohttp import web
 
@@ -130,7 +133,7 @@ def process_state():
     return (
         set(threading.enumerate()),
         asyncio.all_tasks(),
-        multiprocessing.active_children(),
+        psutil.Process().children(),
         signal.getsignal(signal.SIGTERM),
         logging.getLogger("plurio_async").handlers[:],
         sys.getswitchinterval(),
@@ -156,6 +159,35 @@ async def test_nothing_is_left_behind_or_printed(site, capfd, ending):
     assert (await site.harvest()).exported == 50
     assert process_state() == before
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("stage", ["normalise", "write"])
+async def test_a_cancelled_run_keeps_no_lock_and_no_process(site, stage):
+    site.add_many(20_000)
+    gc.disable()  # which would close what the run had left open
+    try:
+        async with plurio_async.start(site.config(), now=NOW) as run:
+            async for progress in run.progress():
+                if progress.stage == stage and progress.count > 3000:
+                    children = psutil.Process().children()
+                    break
+        assert len(psutil.Process().children()) == len(children) - (
+            stage == "normalise" and os.cpu_count() > 1
+        )
+        site.sql("DELETE FROM events WHERE id > 10")
+        assert (await site.harvest(force=True)).exported == 10
+    finally:
+        gc.enable()
+
+
+async def test_the_second_process_changes_nothing_but_the_time(site, monkeypatch):
+    site.add("people", id=1, last_name="Muster")
+    site.source["events"]["additions"] = [{"text": {"en": "With {people}"}}]
+    site.add_many(8000, people=1, price="sur demande")
+    first, before = await site.harvest(), site.xml.read_bytes()
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    second = await site.harvest(offline=True)
+    assert (second.changed.count, second.notes, site.xml.read_bytes()) == (0, first.notes, before)
 
 
 async def test_several_harvests_in_one_loop(tmp_path):

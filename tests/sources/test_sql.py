@@ -1,5 +1,4 @@
 import asyncio
-import sqlite3
 import sys
 import uuid
 from datetime import datetime
@@ -8,6 +7,7 @@ from datetime import time as clock
 import plurio_async
 from plurio_async.run.explain import event_facts
 from plurio_async.sources.lookups import Lookup
+from plurio_async.store.db import Db
 from tests.support import needs_driver, postgres, tds
 from tests.support.site import ENDLESS
 
@@ -26,15 +26,13 @@ def only_events(site, connection, query, **fields):
 def test_three_queries_serve_any_number_of_lookups(site, monkeypatch):
     site.add("places", *({"id": n} for n in range(2, 3001)))
     site.add("events", *({"id": n, "place": n} for n in range(1, 3001)))
-    statements, connect = [], sqlite3.connect
+    statements, connect = [], Db.read_only
 
-    def traced(name, **options):
-        db = connect(name, **options)
-        if "museum.db" in str(name):
-            db.set_trace_callback(statements.append)
+    def traced(path):
+        (db := connect(path)).set_trace_callback(statements.append)
         return db
 
-    monkeypatch.setattr(sqlite3, "connect", traced)
+    monkeypatch.setattr(Db, "read_only", traced)
     assert site.run().exported == 3000
     assert sum(statement.startswith("SELECT") for statement in statements) == 3
 
