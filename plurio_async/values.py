@@ -67,8 +67,11 @@ def split(value: Value, separator: str | None) -> tuple[Value, ...]:
 
 
 def key_of(value: Value) -> str:
-    """An id, the same whether it is stored as a number, as text or as padded text."""
-    return str(value) if type(value) is int else as_text(value).strip()
+    """An id, the same whether it is stored as a number, as "12.0" or as padded text."""
+    if type(value) is int:
+        return str(value)
+    text = as_text(value).strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 
 def short_text(value: Value) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import AsyncIterator
+from pathlib import Path
 
 from ..report.model import Report
 from ..report.summary import changes_line, headline, sections, status_lines
@@ -72,7 +73,7 @@ def show_findings(report: Report) -> None:
 def show_report(report: Report) -> None:
     show_findings(report)
     say()
-    lines = list(status_lines(report))
+    lines = list(status_lines(report, Path.cwd()))
     width = max(len(name) for name, _, _ in lines) + 2
     for name, status, figures in lines:
         say(name.ljust(width), (status.ljust(11), STATUS_STYLES.get(status, "dim")), figures)

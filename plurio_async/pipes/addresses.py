@@ -27,6 +27,7 @@ _NUMBER_LAST = re.compile(rf"(?P<street>.*?[^\d, ]),? ?(?:n[°or]\.? ?)?(?P<numb
 # The number in "rue du 10 Septembre 1944", "Route 66" or "CR 101" belongs to the name.
 _NUMBERED_NAME = re.compile(r"(?i)(.* \d+(er)? \w+ (18|19|20)\d\d|(cr|rn?|n|a|route) ?\d+)")
 _CODE = r"(?:(?P<prefix>[a-z]{1,2}) ?[-–.]? ?)?(?P<code>\d{4,5}(?: ?(?-i:[A-Z]{2})\b(?= \w{3}|$))?)"
+_AS_NUMBER = re.compile(r"(\d\d?)[ .,']?(\d{3})(?:[.,]0+)?")  # as spreadsheets format numbers
 _CODE_FIRST = re.compile(rf"{_CODE}(?:[ ,–-]+(?P<city>\D.*))?", re.I)
 _CODE_LAST = re.compile(rf"(?P<city>\D+?)[ ,(]+{_CODE}\)?", re.I)
 _STREET_THEN_TOWN = re.compile(r"(.+?),? ((?:[A-Z]{1,2} ?- ?)?\d{4,5} [^\d,]+)")
@@ -45,6 +46,8 @@ def read_address(row: EntryFields, notes: list[Note]) -> tuple[str, Address]:
     street = line(row.street, "street", notes) or street
     number = line(row.number, "house number", notes)
     postcode = line(row.postcode, "postcode", notes)
+    if formatted := _AS_NUMBER.fullmatch(postcode):
+        postcode = formatted[1] + formatted[2]
     city = line(row.city, "town", notes) or town
     if not (postcode or city) and (whole := _STREET_THEN_TOWN.fullmatch(street)):
         street, city = whole.groups()

@@ -40,7 +40,8 @@ def read_schedule(row: EventFields, rules: Rules, notes: list[Note]) -> list[Occ
 
 def in_order(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
     def position(one: Occurrence) -> tuple[object, ...]:
-        return one.first, str(one.start or ""), one.last, str(one.end), one.unbroken, one.folds
+        start, end = (one.start is not None, one.start), (one.end is not None, one.end)
+        return one.first, start, one.last, end, one.unbroken, one.folds
 
     return tuple(sorted(set(occurrences), key=position))
 

@@ -1,6 +1,7 @@
 """A report arranged for people. The terminal and the mail show the same sections."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from ..values import printable
@@ -31,8 +32,8 @@ def headline(report: Report) -> str:
     return f"{outcome}: {counted(report.exported, 'event')}, {omitted:,} left out"
 
 
-def status_lines(report: Report) -> Iterator[tuple[str, str, str]]:
-    """The name, the status and the figures of each source and output."""
+def status_lines(report: Report, here: Path | None = None) -> Iterator[tuple[str, str, str]]:
+    """The name, the status and the figures of each source and output. Paths start `here`."""
     for s in report.sources:
         counts = {"upcoming": s.upcoming, "ended": s.ended, "unpublished": s.unpublished}
         figures = ", ".join(
@@ -40,7 +41,9 @@ def status_lines(report: Report) -> Iterator[tuple[str, str, str]]:
         )
         yield f"source {s.name}", s.status, figures
     for o in report.outputs:
-        where = f" in {printable(o.path)}" if o.path else ""
+        path = Path(o.path or "")
+        path = path.relative_to(here) if here and path.is_relative_to(here) else path
+        where = f" in {printable(str(path))}" if o.path else ""
         yield f"output {o.name}", o.status, counted(o.exported, "event") + where
 
 

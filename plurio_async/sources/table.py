@@ -3,8 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack, closing
+from datetime import datetime, timedelta
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ Grid = Iterator[Cells | csv.Error]
 HEADER_WITHIN = 50
 LARGEST_WORKBOOK = 200 * 2**20
 _WORKBOOKS = ("xlsx", "xlsm", "xls", "ods")
+_DAY_NUMBER = re.compile(r"[4-6][0-9]{4}([.,][0-9]+)?")  # from 2009 to 2091
 _NUMERIC_DATE = re.compile(r"\s*(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 
 
@@ -44,7 +46,9 @@ class TableReader(Reader):
 def _rows(path: Path, location: Location, settings: TableSource, layout: Layout) -> Iterator[Row]:
     try:
         with closing(grids(path, location, settings, layout.section.sheet)) as candidates:
-            yield from _day_first(layout, _below_header(layout, candidates))
+            yield from _day_first(
+                layout, map(_day_numbers(layout), _below_header(layout, candidates))
+            )
     except SourceError as error:
         raise SourceError(f"{location.shown}: {error}") from None
 
@@ -178,6 +182,24 @@ def _data(layout: Layout, number: int, header: list[str], grid: Grid) -> Iterato
                 f"It has {len(cells)} cells under {width} headings. Quote the delimiters in it."
             )
             yield pick([*values, origin, problem if shifted else None])
+
+
+def _day_numbers(layout: Layout) -> Callable[[Row], Row]:
+    """A date cell that has lost its format is the number of days since 30 December 1899."""
+    dates = layout.positions("start", "end")
+
+    def restore(row: Row) -> Row:
+        for at in dates:
+            if _DAY_NUMBER.fullmatch(text := as_text(row[at]).strip()):
+                minutes = round(float(text.replace(",", ".")) * 1440)
+                row = (
+                    *row[:at],
+                    datetime(1899, 12, 30) + timedelta(minutes=minutes),
+                    *row[at + 1 :],
+                )
+        return row
+
+    return restore
 
 
 def _day_first(layout: Layout, rows: Iterator[Row]) -> Iterator[Row]:

@@ -53,6 +53,9 @@ def clean(site):
         CLEAN.replace("2160\n", "2160,\n"),
         "sep=,\nProgramme 2031\n\n" + CLEAN.replace("Date de début", " DATE  DE DE\u0301BUT"),
         CLEAN + CLEAN.splitlines()[0],
+        CLEAN.replace("2031-05-10", "47978")
+        .replace("2160\nN", "2 160\nN")
+        .replace("2160", "2160.0"),
         "Titre;Date de début;Heure;Prix;Lieu;CP\nCafé, thé;10.05.2031;14h30;7,50 "
         "€;Haus;2160\nNuit;23/05/31;20h;gratuit;Haus;2160",
         CLEAN.replace(",", "\t").replace("\t ", ", "),

@@ -78,7 +78,7 @@ class Cards:
             return f"{first}, {start} – {self._day(one.last)}{end and ', '}{end}"
         days = first if one.last == one.first else f"{first} – {self._day(one.last)}"
         hours = f"{self._word('daily')} " * one.daily + start + (end and f"–{end}")
-        return f"{days} · {hours}" if start else days
+        return f"{days} · <span>{hours}</span>" if start else days
 
     def _facts(self, event: Event) -> str:
         lines = []

@@ -40,7 +40,7 @@ Batch = list[tuple[Summary, str]]
 
 
 def _any_of(names: Iterable[str]) -> str:
-    return "|".join(r"[ _]+".join(map(re.escape, name.split())) for name in names) or "(?!)"
+    return "|".join(r"[\s_]+".join(map(re.escape, name.split())) for name in names) or "(?!)"
 
 
 class Scan:
