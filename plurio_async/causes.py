@@ -49,3 +49,6 @@ UNSUPPORTED = _cause("more than the format holds", "Nothing; the rest of the eve
 OLD_LISTING = _cause("listing not refreshed", "Check the address of the listing.")
 MAIL = _cause("mail not delivered", "Check [mail] with `plurio check`.")
 FILTERED = _cause("outside the output's categories", "Nothing, if that is intended.")
+
+DATES_LEFT_OUT = frozenset({NO_START, MONTH_FIRST, BAD_END, BACKWARDS, HIDDEN_ZONE, BAD_RULE})
+"""An event with such a note may go on after its last readable date, so it never counts as ended."""

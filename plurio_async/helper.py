@@ -13,6 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from io import BytesIO
+from pathlib import Path
 from typing import IO, Any, Generic, Self, TypeVar
 
 T = TypeVar("T")
@@ -56,7 +57,9 @@ class Helper(Generic[T]):
         self._process: Any = None
         self._sender, self._receiver = (ThreadPoolExecutor(1, "plurio") for _ in range(2))
         self._waiting: list[Future[T | None]] = []
-        self._usable = (os.cpu_count() or 1) > 1 and not getattr(sys, "frozen", False)
+        # In a frozen program or an application server, the executable is not Python.
+        is_python = Path(sys.executable or "").name.lower().startswith("python")
+        self._usable = is_python and (os.cpu_count() or 1) > 1
 
     def __enter__(self) -> Self:
         return self

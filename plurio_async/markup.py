@@ -7,6 +7,14 @@ BLOCKS = {"p", "div", "ul", "ol", "li", "blockquote", "h1", "h2", "h3", "h4", "h
 BLOCKS |= {"table", "tr", "dl", "dt", "dd", "pre", "section", "article"}
 
 
+_STRUCK = re.compile(r"<(s|del|strike)>[^<]*(?:<(?!/?(?:s|del|strike)>)[^<]*)*</\1>", re.I)
+
+
+def without_struck(markup: str) -> str:
+    """What is struck out no longer holds, as in "<s>10 €</s> 5 €"."""
+    return _STRUCK.sub("", markup)
+
+
 def plain(markup: str, links: bool = True) -> str:
     """Safe HTML as plain text, with its paragraphs and, if wanted, the addresses of its links."""
     text = markup.replace("<br>", "\n")

@@ -1,6 +1,7 @@
 """What a configuration must satisfy beyond the types of its settings."""
 
 import codecs
+import os
 import re
 from ipaddress import ip_address
 from itertools import permutations
@@ -141,21 +142,24 @@ def check_names(sources: dict[str, SourceSettings]) -> None:
 
 
 def _check_files(config: Config) -> None:
-    used = {config.store.resolve(): "store"}
+    """Nothing that a run writes may be a file that it reads, or writes for another purpose."""
+    used: dict[Path, str] = {}
     for name, source in config.sources.items():
-        path = source.path if isinstance(source, FileSource) else getattr(source, "connection", "")
-        key = f"sources.{name}"
-        require(Path(path).absolute() != config.store, "store", f"is the file that {key} reads.")
-        used[Path(path).absolute()] = key
-    for name, output in config.outputs.configured().items():
-        if isinstance(output, FileOutput):
-            key = f"outputs.{name}.path"
-            other = used.get(output.path) or used.setdefault(output.path.resolve(), key)
-            require(other == key, key, f"is also the file of {other}.")
-    if plurio := config.outputs.plurio:
-        for key in ("localisations", "categories", "schema"):
-            if (location := getattr(plurio, key)) and not location.is_url:
-                require(Path(location).is_file(), f"outputs.plurio.{key}", f"no file {location}.")
+        own = source.path if isinstance(source, FileSource) else getattr(source, "connection", None)
+        for path in filter(None, (own, *(section.path for _, section in source.sections()))):
+            used[Path(os.path.realpath(path))] = f"sources.{name}"
+    for key in ("localisations", "categories", "schema"):
+        if (location := getattr(config.outputs.plurio, key, None)) and not location.is_url:
+            require(Path(location).is_file(), f"outputs.plurio.{key}", f"no file {location}.")
+            used[Path(location).resolve()] = f"outputs.plurio.{key}"
+    written = {"store": config.store, "log.path": config.log.path} | {
+        f"outputs.{name}.path": output.path
+        for name, output in config.outputs.configured().items()
+        if isinstance(output, FileOutput)
+    }
+    for key, file in written.items():
+        other = used.setdefault(file.resolve(), key) if file else key
+        require(other == key, key, f"is also the file of {other}.")
 
 
 def _check_mail(mail: Mail) -> None:

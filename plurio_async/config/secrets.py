@@ -62,7 +62,7 @@ def scrub(text: str, passwords: Iterable[str]) -> str:
     """Hide each password, also as a URL or a repr would spell it."""
     forms = {
         form
-        for password in filter(None, passwords)
+        for password in map(str, filter(None, passwords))
         for form in (password, quote(password), quote_plus(password), repr(password)[1:-1])
     }
     for form in sorted(forms, key=len, reverse=True):

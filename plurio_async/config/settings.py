@@ -252,9 +252,13 @@ class Config(Settings, kw_only=True, frozen=True):
         """Where relative paths start."""
         return self._folder or Path.cwd()
 
+    @property
+    def passwords(self) -> tuple[str, ...]:
+        return self._passwords
+
     def scrub(self, text: str) -> str:
         """The text without any password of this configuration."""
-        return scrub(text, map(str, self._passwords))
+        return scrub(text, self._passwords)
 
     def traceback(self, error: BaseException) -> str:
         """For debugging, and scrubbed likewise."""

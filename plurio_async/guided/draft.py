@@ -18,10 +18,11 @@ from ..config.settings import (
 )
 from ..errors import ConfigError, SourceError
 from ..sources.base import suffix
+from ..sources.sql import quoted
 from ..values import as_text, printable
 from .matching import Match, match_source
 from .probes import Table, probe
-from .vocabulary import PRIVATE, says
+from .vocabulary import DELETED, PRIVATE, WITHHELD, says
 
 DEMO = Path(__file__).parent.parent / "demo"
 _DEMO_FILES = ("config.toml", "museum.db", "localisations.xml")
@@ -78,7 +79,8 @@ async def draft(settings: SourceSettings, localisations: Path | None) -> str:
     prefix = f"sources.{_NAMES[kind]}"
     lines = [*_head(), f"[{prefix}]", f'type = "{kind}"', *_address(settings)]
     if isinstance(settings, CalendarSource):
-        lines += ["# A calendar needs no mapping."]
+        lines += ["", f"[{prefix}.events]  # a calendar needs no mapping"]
+        lines += _format(tables[0].columns["DESCRIPTION"])
         lines += (f"#   {name}: {_samples(tables[0], name)}" for name in tables[0].columns)
     elif matches := match_source(tables, settings.is_wiki):
         for name, match in matches.items():
@@ -135,13 +137,35 @@ def _samples(table: Table, column: str) -> str:
     return printable(" | ".join(shown)) or "empty so far"
 
 
+def _format(descriptions: list[object]) -> Iterator[str]:
+    tagged = sum(bool(re.search(r"</(p|div|a|b|strong|li)>|<br", as_text(d))) for d in descriptions)
+    if tagged:
+        yield "# " * (tagged <= len(descriptions) / 2) + 'description_format = "html"'
+
+
+def _locator(match: Match) -> Iterator[str]:
+    """Rows marked as private, as drafts or as deleted must not go out by default."""
+    table, conditions = match.table, []
+    for column in match.free_columns():
+        flags = all(
+            as_text(value) in ("0", "1", "-1", "true", "false") for value in table.columns[column]
+        )
+        if says(column, WITHHELD) or says(column, DELETED):
+            yield _comment(f"Check that rows marked in {column} are kept out.")
+            if says(column, r"\b(at|on|am|le|date)\b"):
+                conditions.append(f"{quoted(column)} IS NULL")
+            elif flags:
+                conditions.append(f"COALESCE(CAST({quoted(column)} AS INTEGER), 0) = 0")
+    for key, value in table.locator.items():
+        where = conditions and value.startswith("SELECT")
+        yield f"{key} = {_toml(value + ' WHERE ' + ' AND '.join(conditions) if where else value)}"
+
+
 def _section(prefix: str, match: Match, locate: bool) -> Iterator[str]:
     table = match.table
     yield from ("", f"[{prefix}]")
-    yield from (f"{key} = {_toml(value)}" for key, value in table.locator.items() if locate)
-    texts = [as_text(v) for name in match.descriptions.values() for v in table.columns[name]]
-    if sum(bool(re.search(r"</(p|div|b|strong|li)>|<br", text)) for text in texts) > len(texts) / 2:
-        yield 'description_format = "html"'
+    yield from _locator(match) if locate else ()
+    yield from _format([v for name in match.descriptions.values() for v in table.columns[name]])
     yield from ("", f"[{prefix}.fields]")
     order = list(table.columns).index
     for name, column in sorted(match.sure.items(), key=lambda pair: order(pair[1])):

@@ -1,10 +1,12 @@
 """Which table holds what, and which column is which field."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 from ..config.fields import REFERENCES
 from ..values import as_text, key_of, name_key
-from .probes import Table
+from .probes import Table, joined
 from .vocabulary import (
     CLUES,
     DESCRIPTION,
@@ -41,6 +43,7 @@ class Match:
 def match_source(tables: list[Table], is_wiki: bool) -> dict[str, Match]:
     """By kind of record. It is empty if no table looks like events."""
     needed = {"start"} if is_wiki else {"start", "title"}
+    tables = [*tables, *_joins(tables)]
     candidates = [
         m for table in tables if needed <= (m := _match(table, "events", is_wiki)).sure.keys()
     ]
@@ -64,6 +67,28 @@ def match_source(tables: list[Table], is_wiki: bool) -> dict[str, Match]:
     return found
 
 
+def _joins(tables: list[Table]) -> Iterator[Table]:
+    """Dates whose titles, and addresses whose towns, are in another table that they name."""
+    queried = [table for table in tables if table.sql_name]
+    events, places = (
+        {t.name: _match(t, kind, False).sure for t in queried} for kind in ("events", "places")
+    )
+    for found, has, lacks in (
+        (events, "start", {"title"}),
+        (places, "street", {"city", "postcode"}),
+    ):
+        children = [t for t in queried if has in found[t.name] and not lacks & found[t.name].keys()]
+        parents = [t for t in queried if "id" in found[t.name] and lacks & found[t.name].keys()]
+        for child, parent in product(children, parents):
+            for column in child.columns:
+                if says(column, ID) and _stem(parent) in words(column):
+                    yield joined(child, column, parent, found[parent.name]["id"])
+
+
+def _stem(table: Table) -> str:
+    return (words(table.name).replace("ae", "a").split() or ["?"])[-1][:4]
+
+
 def _score(match: Match, kind: str) -> int:
     named = says(match.table.name, TABLE_WORDS[kind])
     stale = says(match.table.name, r"archiv|backup|\b(old|alt|bak|copy|copie|kopie|log|tmp)\b")
@@ -82,9 +107,8 @@ def _link(events: Match, match: Match, kind: str) -> bool:
     """Whether the events refer to this table, by its ids or else by its names."""
     own_id, columns = match.sure.get("id"), events.table.columns
     fields = [name for name, target in REFERENCES.items() if target == kind]
-    stem = words(match.table.name).split()[-1][:4] if words(match.table.name) else "?"
     for column in events.free_columns() if fields[0] not in events.sure else ():
-        if says(column, ID) and (stem in words(column) or column == own_id):
+        if says(column, ID) and (_stem(match.table) in words(column) or column == own_id):
             events.sure[fields[0]] = column
             break
     for key in filter(None, (own_id, match.sure.get("name"))):
@@ -115,6 +139,8 @@ def _match(table: Table, kind: str, is_wiki: bool) -> Match:
     for clue in CLUES[kind]:
         if not (is_wiki and clue.field in ("title", "name")):
             _claim(match, clue)
+    if "place_number" in match.sure and "place_street" not in match.sure:
+        match.doubt("place_number")
     if kind == "events" and "place_postcode" in match.sure and "place_city" not in match.sure:
         # Beside a postcode and another name for the place, "Ort" is the town.
         others = [column for name, column in match.unsure if name == "place"]
@@ -145,6 +171,7 @@ def _find_descriptions(match: Match) -> None:
                 match.descriptions.setdefault(code, name)
     for name in [name for name in names if name not in match.descriptions.values()][:1]:
         text = " ".join(map(as_text, match.table.columns[name])).lower().split()
+        text += words(" ".join(match.table.columns)).split()
         free = [code for code in LANGUAGE_WORDS if code not in match.descriptions]
         for code in sorted(free, key=lambda c: -sum(map(text.count, LANGUAGE_WORDS[c][1].split())))[
             :1

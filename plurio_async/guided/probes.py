@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import aclosing, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from ..config.settings import (
 from ..errors import SourceError
 from ..http import Http
 from ..sources.base import local_file, suffix
+from ..sources.sql import connection_for, quoted
 from ..threads import Threads
 from ..values import Value, as_text, filled, several
 
@@ -47,6 +48,19 @@ class Table:
     """The keys by which a section of the configuration finds it."""
     columns: dict[str, list[Value]]
     """The filled values among the first rows."""
+    sql_name: str = ""
+
+
+def joined(child: Table, reference: str, parent: Table, key: str) -> Table:
+    """The parent's columns get its name as a prefix."""
+    names = {f"{parent.name}_{name}": name for name in parent.columns if name != key}
+    added = ", ".join(f"p.{quoted(name)} AS {quoted(alias)}" for alias, name in names.items())
+    query = (
+        f"SELECT * FROM (SELECT c.*, {added} FROM {child.sql_name} c "
+        f"LEFT JOIN {parent.sql_name} p ON p.{quoted(key)} = c.{quoted(reference)}) j"
+    )
+    columns = child.columns | {alias: parent.columns[name] for alias, name in names.items()}
+    return Table(child.name, {"query": query}, columns)
 
 
 def _table(
@@ -76,8 +90,6 @@ async def probe(settings: SourceSettings) -> list[Table]:
 
 
 async def _database(settings: SqlSource) -> list[Table]:
-    from ..sources.sql import connection_for
-
     tables = []
     with Threads() as threads:
         async with aclosing(connection_for(settings, threads, "UTC")) as db:
@@ -90,8 +102,9 @@ async def _database(settings: SqlSource) -> list[Table]:
                     await db.open()
                     header = await db.execute(query := f"SELECT * FROM {name}")
                     bare = name.rpartition(".")[2].strip('"`')
+                    rows = await db.fetch(SAMPLE, tuple)
                     tables.append(
-                        _table(bare, {"query": query}, header, await db.fetch(SAMPLE, tuple))
+                        replace(_table(bare, {"query": query}, header, rows), sql_name=name)
                     )
     return tables
 
@@ -126,7 +139,7 @@ def _calendar(path: Path, settings: CalendarSource) -> list[Table]:
 
     found = (properties(c)[0] for c in components(path, settings.encoding) if c.name == "VEVENT")
     public = (event for event in islice(found, SAMPLE) if "CLASS" not in event)
-    header = ("SUMMARY", "DTSTART", "LOCATION")
+    header = ("SUMMARY", "DTSTART", "LOCATION", "DESCRIPTION")
     rows = (
         [tuple(value for _, value in event.get(name, ())) for name in header] for event in public
     )

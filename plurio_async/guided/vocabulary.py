@@ -37,7 +37,7 @@ def _is_time(value: Value) -> bool:
 
 
 def _is_text(value: Value) -> bool:
-    return bool(re.search(r"[^\W\d]{2}", as_text(value)))
+    return bool(re.search(r"[^\W\d]", as_text(value)))
 
 
 def _anything(_: Value) -> bool:
@@ -66,7 +66,7 @@ class Clue(NamedTuple):
         return count / len(values)
 
 
-ID = r"\b(id|nr|no|num|nummer|numero|number|key|uid|code|ref|pk|fk)\b|(id|nr|nummer)$"
+ID = r"\b(id|n|nr|no|num|nummer|numero|number|key|uid|code|ref|pk|fk)\b|(id|nr|nummer)$"
 _START = r"debut|start|begin|anfang|ufank|\b(von|vum|from|du|de|ab|first|opens?|opening)\b"
 _END = (
     r"\b(fin|ends?|ende|ending|enn|bis|until|till|to|au|last"
@@ -77,9 +77,10 @@ _TIME = r"heure|horaire|zeit|zait|time|hour|\b(uhr|auer|h)\b"
 _NOT_WHEN = (
     r"creat|modif|updat|erstell|ander|angelegt|saisie|\bmaj\b|stamp|inscri|anmeld|regist|limit"
     r"|deadline|frist|publi|verkauf|sale|vente|book|einlass|doors|dauer|dur[ae]|birth|geburt"
+    r"|delet|suppri|losch|archiv|naissance"
 )
 _PLACE = r"lieu|venue|location|\bplace\b|\bplaz\b|orts?\b|statte|\b(wo|ou|where|site)\b"
-_ROOM = r"salle|raum|saal|room|hall"
+_ROOM = r"salle|rae?um|saal|room|hall"
 _MEETING = r"\brdv\b|rendez|treff|meet"
 _STREET = r"\b(rue|street|str|voie|road)\b|strasse|strooss"
 _ADDRESS = r"ad+ress|anschrift"
@@ -102,9 +103,15 @@ TABLE_WORDS = {
     "organisations": _ORGANISER,
 }
 LANGUAGE_WORDS = {
-    "fr": (r"\b(fr|fra|francais|french)\b", "le la les des et du une pour avec dans"),
-    "de": (r"\b(de|deu|ger|deutsch|german)$", "der die das und mit für ein eine im zu"),
-    "en": (r"\b(en|eng|english)$", "the and of with for to a your"),
+    "fr": (
+        r"\b(fr|fra|francais|french)\b",
+        "le la les des et du une pour avec dans titre lieu prix descriptif",
+    ),
+    "de": (
+        r"\b(de|deu|ger|deutsch|german)$",
+        "der die das und mit für ein eine im zu titel datum beginn inhalt beschreibung",
+    ),
+    "en": (r"\b(en|eng|english)$", "the and of with for to a your title name price details"),
     "lb": (r"\b(lb|lu|lux|ltz)$", "mat fir an eng vun op ass mir"),
 }
 
@@ -113,7 +120,7 @@ def _address_clues(prefix: str, city: str) -> tuple[Clue, ...]:
     return (
         Clue(f"{prefix}postcode", (_POSTCODE,)),
         Clue(f"{prefix}street", (_STREET, _ADDRESS), _is_text, r"mail|web|\bip\b| 2$"),
-        Clue(f"{prefix}number", (r"haus ?n|house ?n|street n|^(numero|no|n)( rue)?$",)),
+        Clue(f"{prefix}number", (r"haus ?n|house ?n|street n|^(numero|no)( rue)?$",)),
         Clue(f"{prefix}city", (_CITY, city), _is_text),
         Clue(f"{prefix}country", (_COUNTRY,), lambda value: isinstance(value, str)),
     )
@@ -133,20 +140,21 @@ CLUES: dict[str, tuple[Clue, ...]] = {
         Clue("start_time", (_START, _TIME), _is_time, _NOT_WHEN + "|age|alter"),
         Clue("recurrence", (r"rrule|recurr|repeat|wiederhol",), lambda v: "FREQ=" in as_text(v)),
         Clue("cancelled", (r"annul|cancel|abgesagt|absage|storn|ofgesot",), _flag("cancelled")),
-        Clue("published", (_PUBLISHED,), _flag("published")),
+        Clue("published", (_PUBLISHED, r"^(status|statut|etat)$"), _flag("published")),
         Clue("ticket_url", (r"ticket|billet|book|reserv|anmeld|inscri",), read_urls),
         Clue(
             "price",
             (
+                r"eintritt|ticket|plein|normal|adult",
                 r"prix|preis|prais|price",
-                r"tarif|cost|cout|kosten|fee|gebuhr|eintritt|entree|admission|entry|beitrag|charge",
+                r"tarif|cost|cout|kosten|fee|gebue?hr|participation|eintritt|entree|admission|entry|beitrag|charge",
             ),
             read_prices,
-            rf"cent|{ID}",
+            rf"cent|red[u]|erma|member|membre|hire|miete|honorar|max|anzahl|\bnb\b|count|sold|{ID}",
         ),
         Clue(
             "ages",
-            (r"\bages?\b|alter\b|altersgr",),
+            (r"\bages?\b|alter\b|altersgr", r"^public$|zielgruppe"),
             lambda v: read_ages(v) or True,
             "min|max|von|bis|from",
         ),
@@ -165,10 +173,12 @@ CLUES: dict[str, tuple[Clue, ...]] = {
             "title",
             (
                 r"titre|title|titel|intitule|headline",
+                rf"({TABLE_WORDS['events']}).*({_NAME})|({_NAME}).*({TABLE_WORDS['events']})",
                 _NAME,
                 r"^(event|veranstaltung|activite|evenement|thema|subject|sujet|what|was)$",
             ),
             _is_text,
+            r"[ck]onta[ck]t|user|benutzer|file|datei|fichier",
         ),
         *_CONTACT,
     ),
@@ -189,7 +199,11 @@ CLUES: dict[str, tuple[Clue, ...]] = {
         *_CONTACT,
     ),
 }
-DESCRIPTION = r"descri|beschrei|\btexte?\b|summary|resume|inhalt|details|blurb|abstract"
+DESCRIPTION = r"descri|beschrei|texte?\b|summary|resume|inhalt|details|blurb|abstract"
+WITHHELD = (
+    r"(^|\bis )(private?|prive|draft|brouillon|entwurf|hidden|intern(e|al)?|versteckt|masque)$"
+)
+DELETED = r"delet|supprim|gelo?e?scht"
 PRIVATE = (
     r"pass|pwd|secret|token|hash|kennwort|\bmdp\b|iban|intern\b|internal|interne\b|prive|privat"
 )

@@ -68,7 +68,8 @@ def split_location(value: object, notes: list[Note]) -> tuple[str, str, str, str
     """Name, street, town and country from "Museum, 25, rue Münster, L-2160 Luxembourg"."""
     if isinstance(value, str):
         value = ", ".join(value[: SHORT * 2].splitlines())
-    parts = [part.strip() for part in re.split(",| [-–|] ", line(value, "address", notes))]
+    text = re.sub(r"^([^(),]+) \((.*\d.*,.*)\)$", r"\1, \2", line(value, "address", notes))
+    parts = [part.strip() for part in re.split(",| [-–|] ", text)]
     parts = list(filter(None, parts))
     for n, part in reversed(list(enumerate(parts))):
         if _CODE_FIRST.fullmatch(part) and (n or not parts[1:]) and part != part[-4:] * (not n):
@@ -82,7 +83,12 @@ def split_location(value: object, notes: list[Note]) -> tuple[str, str, str, str
         if street_at is None or street_at == len(parts) - 1:
             return ", ".join(parts), "", "", ""
         before, town, after = parts[: street_at + 1], parts[street_at + 1], parts[street_at + 2 :]
-    if town[-1].isdigit() and after:  # "8018, Strassen"
+    last_street = max((n for n, part in enumerate(before) if _is_street(part)), default=len(before))
+    if town[-1].isdigit() and before[last_street + 1 :] and len(before[last_street + 1]) > 4:
+        # As maps give it: street, district, town, canton, postcode, country.
+        areas = [part for part in before[last_street + 1 :] if not part.startswith("Canton")]
+        before, town = before[: last_street + 1], " ".join([town, *areas[-1:]])
+    elif town[-1].isdigit() and after:  # "8018, Strassen"
         town = f"{town} {after.pop(0)}"
     if len(before) > 1 and any(re.fullmatch(_NUMBER, part, re.I) for part in before[-2:]):
         before[-2:] = [", ".join(before[-2:])]

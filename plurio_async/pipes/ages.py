@@ -23,14 +23,14 @@ _EVERYONE = re.compile(
 _FORMS = (
     (
         r"(?:de |von |vun |vu |from |entre |zwischen |between "
-        r")?(\d+) ?(?:-|a|bis|to|et|und|and) ?(\d+)",
+        r")?(\d+) ?(?:[-/]|a|bis|to|et|und|and) ?(\d+)",
         "range",
     ),
     (r"(?:a partir de|des|ab|from|vun?|min\.?|>=|≥|\+) ?(\d+)(?: un)?", "from"),
     (r"(\d+) ?(?:\+|et \+|plus|et plus|und alter|and (?:up|over|older|above)|a mei|un)", "from"),
     (r"(?:plus de|uber|iwwer|over|>) ?(\d+)", "from"),
     (r"(?:jusqu'a|bis(?: zu)?|up to|max\.?|<=|≤) ?(\d+)", "until"),
-    (r"(?:moins de|unter|enner|under|<) ?(\d+)", "below"),
+    (r"(?:moins de|unter|enner|under|<|-|u) ?(\d+)", "below"),
     (r"(\d+)", "range"),
 )
 
@@ -46,6 +46,8 @@ def read_ages(value: Value) -> Ages | None:
         lambda m: (f"{int(m[1]) // 12}-" if m[1] else "") + str(int(m[3]) // 12),
         text,
     )
+    text = re.sub(r"^tout public (?=\D*\d)|(?<=\d),5\b", "", text)
+    text = re.sub(r"^years? (?=\d)", "school year ", text)
     text = " ".join(_NOISE.sub(" ", text).split())
     if _EVERYONE.fullmatch(text):
         return None

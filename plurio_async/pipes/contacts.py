@@ -44,9 +44,12 @@ def read_urls(value: Value) -> tuple[str, ...]:
     text = as_text(value).strip()
     if len(text) > _LONGEST_URL:
         raise Unreadable(f"is longer than {_LONGEST_URL} characters")
+    text = re.sub(r"^\w+ ?: (?=https?://|www\.)|(?<=[a-z])\.$", "", text)
     if access := re.fullmatch(r"[^#:]*#(https?://[^#]+)#[^#]*", text):  # Access's hyperlink type
         text = access[1]
-    return tuple(map(read_url, re.split(r"(?<![\s,;])[,;]?\s+(?=https?://|www\.)", text)))
+    return tuple(
+        map(read_url, re.split(r"(?<![\s,;])(?:[,;]?\s+(?:/\s)?|;)(?=https?://|www\.)", text))
+    )
 
 
 def read_url(text: str) -> str:
@@ -73,6 +76,7 @@ def read_url(text: str) -> str:
 @lru_cache(1024, typed=True)
 def read_emails(value: Value) -> tuple[str, ...]:
     text = re.sub(r"(?i) ?[(\[]at[)\]] ?", "@", short_text(value))
+    text = re.sub(r"(?i)^(e-?)?mail ?:", "", text)
     words = [word for word in re.split(r"[\s,;/<>()\"]+|(?i:mailto:)", text) if "@" in word]
     # Outside angle brackets, a stray word may be half of the address: "anne muster@example.org".
     rest = re.sub(
@@ -100,12 +104,13 @@ def _email(word: str) -> str:
 def read_phones(value: Value, country: str) -> tuple[str, ...]:
     if isinstance(value, str):
         value = value.replace("\n", ";")
-    text = re.sub(r"(?i)\b(t[ée]l\w*|phone|gsm|mobile?|handy)\b\.? ?:?", "", short_text(value))
+    text = re.sub(r"(?i)\b(t|t[ée]l\w*|phone|gsm|mobile?|handy)\b\.? ?:?", "", short_text(value))
+    text = re.sub(r"(?i)\bfax\b.*|\([^()]*[a-z][^()]*\)", "", text)
     found = []
     for part in filter(str.strip, re.split(r"[;,]| (?:ou|oder|or) ", text)):
         # A slash separates two numbers, or an area code from the rest.
         numbers = [_phone(half, country) for half in part.split("/")]
-        if not all(numbers) or re.match(r" ?0\d{2,5} ?/", part):
+        if re.match(r" ?(0\d{2,5}|(\+|00)[\d ()]{1,9}) ?/", part):
             numbers = [_phone(part, country)]
         found += numbers
     if not (found and all(found)):

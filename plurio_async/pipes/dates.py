@@ -3,13 +3,13 @@
 import re
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from ..errors import Unreadable
 from ..values import Value, as_text
-from .times import AND, CLOCK, FROM, UNTIL, hours_between, minutes, simplified
+from .times import AND, CLOCK, FROM, UNTIL, hours_between, minutes, read_times, simplified
 
 _MONTH_NAMES = (
     "january janvier januar janner|february fevrier februar|march mars marz maerz mrz"
@@ -55,9 +55,12 @@ _FILLERS = frozenset(
     {"le", "les", "du", "den", "de", "dem", "am", "vom", "vum", "from", "on", "the", "zum"}
 )
 _BEFORE_CLOCK = re.compile(rf"t|,? (?:(?:{FROM}|-) )?")
-_ZONE = re.compile(r" ?(z|utc|gmt|cest|cet|mesz|mez)?(?:( ?)([+-])(\d\d?):?(\d\d)?)?(?![\w:.])")
-_ZONE_HOURS = {"cet": 1, "mez": 1, "cest": 2, "mesz": 2}
+_ZONE = re.compile(r" ?(z|utc|gmt|cest|cet|mesz|mez|bst)?(?:( ?)([+-])(\d\d?):?(\d\d)?)?(?![\w:.])")
+_ZONE_HOURS = {"cet": 1, "bst": 1, "mez": 1, "cest": 2, "mesz": 2}
 _TO = re.compile(r" ?(?:-|(?:jusqu'au|au|bis|to|until|till)\b) ?")
+_ISO_INTERVAL = re.compile(r"/(?=\d{4}-)")
+_DATES_THEN_HOURS = re.compile(r"(.*[ ./]\d{4})(?: [-/|] |,? )(?![-+])(.+)")
+_WEEKDAY_AFTER = re.compile(r"^([^()]*\d{4}) \(([a-z]+)\.?\)")
 _NAMED_ZONE = re.compile(r"(.*)\[([\w/+-]{1,60})\]")
 _NO_DAY = {(0, 0, 0), (1, 1, 1), (1753, 1, 1), (1899, 12, 30), (1899, 12, 31), (1900, 1, 0)}
 _NO_DAY |= {(1900, 1, 1), (1904, 1, 1), (1970, 1, 1)}
@@ -77,6 +80,8 @@ class Moment(NamedTuple):
     typed_zone: tzinfo | None = None
     was_midnight: bool = False
     """It had the time 00:00, which was taken for no time."""
+    daily: bool = False
+    """Of an end: the hours hold on each day up to it."""
 
 
 Period = tuple[Moment, Moment | None]
@@ -98,8 +103,10 @@ def read_dates(value: Value, zone: tzinfo, midnight_is_a_day: bool = False) -> t
         text, named = found[1], _named_zone(found[2])
     elif isinstance(value, int) and 10**9 <= value < 7 * 10**9:
         text = datetime.fromtimestamp(value, UTC).isoformat()
-    groups = _scan(simplified(text))
-    _lend([typed for group in groups for typed in group])
+    text = _WEEKDAY_AFTER.sub(r"\2 \1", simplified(text))
+    if shared := _with_shared_hours(text):
+        return shared
+    groups = _scan(text)
 
     def moment(typed: _Typed, clock: int | None) -> Moment:
         day = _day(typed)
@@ -121,6 +128,28 @@ def read_dates(value: Value, zone: tzinfo, midnight_is_a_day: bool = False) -> t
     return tuple(period(*group) for group in groups)
 
 
+def _with_shared_hours(text: str) -> tuple[Period, ...]:
+    """The hours after worded or numeric dates hold for each: "du 3 au 5 mai 2031, 10h-18h"."""
+    found = _DATES_THEN_HOURS.fullmatch(text)
+    if (
+        not found
+        or found[2].isdigit()
+        or re.search(r":\d\d:|^0?0:00$|^12:00 ?am|^24|^minuit|^mi[dt].*t| -0", found[2])
+    ):
+        return ()  # a program's date-time, whose midnight or offset has a meaning of its own
+    try:
+        groups, hours = _scan(found[1]), read_times(found[2]) or ((None, None),)
+    except Unreadable:
+        return ()
+    if any(typed.clock is not None for group in groups for typed in group):
+        return ()
+    periods = []
+    for (first, *last), (start, end) in product((list(map(_day, g)) for g in groups), hours):
+        ends = Moment(last[0] if last else None, end, daily=True)
+        periods.append((Moment(first, start), ends if last or end is not None else None))
+    return tuple(periods)
+
+
 def _named_zone(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
@@ -136,8 +165,10 @@ def _scan(text: str) -> list[list[_Typed]]:
         typed, position = _scan_one(text, position)
         groups[-1].append(typed)
         if text[position:] in ("", "."):
+            _lend([typed for group in groups for typed in group])
             return groups
-        if len(groups[-1]) == 1 and (link := _TO.match(text, position)):
+        interval = text[:4].isdigit() and _ISO_INTERVAL.match(text, position)
+        if len(groups[-1]) == 1 and (link := _TO.match(text, position) or interval):
             position = link.end()
         elif link := AND.match(text, position):
             position = link.end()

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from .. import causes
 from ..config.fields import EventFields
+from ..config.secrets import scrub
 from ..errors import Omit, Unreadable, describe
 from ..markup import plain
 from ..model import FREE, Event, Note, Price, State
@@ -208,10 +209,14 @@ def normalise(
             if draft.event.cancelled:
                 draft.state = "cancelled"
     except Omit as omission:
-        omit(draft, str(omission.cause), str(omission.reason))
-    except Exception as error:
+        omit(draft, str(omission.cause), scrub(str(omission.reason), rules.passwords))
+    except (Exception, SystemExit) as error:
         name = getattr(pipe, "__name__", type(pipe).__name__)
-        omit(draft, causes.CRASH, f"The pipe {name} crashed with {describe(error)}")
+        omit(
+            draft,
+            causes.CRASH,
+            scrub(f"The pipe {name} crashed with {describe(error)}", rules.passwords),
+        )
     if draft.notes:
         draft.notes = list(dict.fromkeys(draft.notes))
         if origin := row._origin:

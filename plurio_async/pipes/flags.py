@@ -11,14 +11,16 @@ _YES = r"true|t|yes|y|oui|o|vrai|ja|j|jo|wahr|wouer|x|on|1"
 _NO = r"false|f|no|n|non|faux|nein|nee|neen|falsch|off|0"
 _WORDS = {
     "published": (
-        r"publiee?|published|public|publish|online|en ligne|veroffentlicht|offentlich|effentlech",
+        r"publiee?|published|public|publish|online|en ligne|veroffentlicht|offentlich|effentlech"
+        r"|freigegeben|aktiv|active?|actif|visible|sichtbar|valide",
         r"draft|brouillon|entwurf|private?|privee?|privat|intern[ea]?l?|confidential|unpublished"
         r"|non publiee?|offline",
     ),
     "cancelled": (
         r"cancell?ed|annulee?|abgesagt|ofgesot|annuleiert|fallt aus|entfallt|storniert",
         r"confirmed|confirmee?|bestatigt|confirmeiert|tentative|scheduled|active?|actif|aktiv|ok"
-        r"|planned|prevue?|geplant|complet|sold out|ausgebucht|ausverkauft|open|ouvert|offen",
+        r"|planned|prevue?|geplant|complet|sold out|ausgebucht|ausverkauft|open|ouvert|offen"
+        r"|findet statt|non annulee?|maintenue?",
     ),
 }
 
@@ -37,6 +39,8 @@ def _answer(value: Value, field: str) -> bool:
         return True  # the day on which it was cancelled
     text = short_text(value)
     yes, no = _WORDS[field]
+    # One status column may serve both: "annulé" is not published, and "publié" is not cancelled.
+    no += "|" + (_WORDS["cancelled"][0] if field == "published" else "|".join(_WORDS["published"]))
     if text in ("✓", "✔", "☑") or re.fullmatch(f"{_YES}|{yes}", fold(text)):
         return True
     if text in ("-", "☐") or re.fullmatch(f"{_NO}|{no}", fold(text)):

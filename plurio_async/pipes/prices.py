@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from ..errors import Unreadable
+from ..markup import without_struck
 from ..model import FREE, Price
 from ..values import Value, fold, short_text
 
@@ -19,7 +20,7 @@ _FREE = (
 )
 _DASH = r"(?:[.,][-–]{1,2})?"
 _AMOUNT = re.compile(
-    rf"(?<![\d.,:])(?P<whole>\d+) ?€ ?(?P<cents>\d\d)(?=$| ?[/;,)])"
+    rf"(?<![\d.,:])(?P<whole>\d+) ?{_EURO} ?(?P<cents>\d\d)(?=$| ?[/;,)]| p[aer.]| la )"
     rf"|(?<![\d.,:])(?P<after>{_NUMBER}){_DASH} ?{_EURO}"
     rf"|{_EURO} ?(?P<before>{_NUMBER}){_DASH}"
     rf"|(?P<free>{_FREE})",
@@ -34,7 +35,15 @@ _SHARED_SIGN = re.compile(
     rf"(?=\d+(?:[.,]\d\d)? ?{_EURO})",
     re.I,
 )
-_SEPARATORS = (r"[;|]", r",(?!\d)|\. ", r" / ", r" [-–] ", r" (?:ou|oder|or) ", r"/", r"(?=\()")
+_SEPARATORS = (
+    r"[;|]",
+    r",(?!\d)|^\. ",
+    r" / ",
+    r" [-–] ",
+    r" (?:ou|oder|or) ",
+    r"(?=\([^)]*$)",
+    "/",
+)
 _TARIFF = re.compile(
     r"adult|erwachsen|erwuess|enfant|kind|kann|child|kids|etudiant|student|schuler|senior|membre"
     r"|member|mitglied|tarif|reduit|reduced|ermassigt|normal|regular|prix|preis|prais|price"
@@ -44,13 +53,16 @@ _NOT_A_PRICE = re.compile(
     r"\b(?:pas|non|nicht|net|not|plus) (?:gratuit|gratis|kostenlos|frei|frai|free)"
     r"|\b(?:chf|usd|gbp|dollars?|francs?|reduction|remise|rabatt|discount|off|caution|kaution|deposit)\b"
 )
+_SURCHARGE = re.compile(r"(?i) ?\(? ?(\+|(zzgl|zuzüglich|plus|dont|davon|in[ck]l\w*)\b)")
+_FOR_WHOM = re.compile(r"\d|\b(pour|fur|fir|for|avec|mit|mat|with|kulturpass)\b")
 _DATE = re.compile(r"(?<![\d.,])0\d|/\d{4}")
 _AGE_OR_COUNT = re.compile(r"(?:\b(?:ab|des|de|from|bis|to|under|unter|over|max|min|age)|\d)$")
 _STILL_FREE = re.compile(
     r"(?:(?:sur|mais|avec|mit|mat|nach|op|with|but|on|pour|fur|fir|for|tous|alle|all|jiddereen"
     r"|inscriptions?|reservations?|anmeldung|umeldung|reservierung|registration|booking|entree"
     r"|obligatoire|souhaitee|conseillee|erforderlich|erwunscht|required|neideg|eintritt|admission"
-    r"|entry|participation|teilnahme|spenden?|dons?|donations?|welcome|willkommen|bienvenus?) ?)*"
+    r"|entry|participation|teilnahme|spenden?|dons?|donations?|welcome|willkommen|bienvenus?"
+    r"|erbeten|der|l|est|is|et|und|and) ?)*"
 )
 
 
@@ -59,8 +71,9 @@ def read_prices(value: Value) -> tuple[Price, ...]:
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         return (Price(_checked(float(value))),)
     if isinstance(value, str):
-        value = "; ".join(filter(str.strip, value.splitlines()))
+        value = "; ".join(filter(str.strip, re.split(r"\n|<br ?/?>", without_struck(value))))
     text = short_text(value).replace("’", "'")
+    text = re.sub(r"(?i)(?<![\d.,])(\d\d) ?(?:cents?|ct)\b", r"0,\1 €", text)
     if re.search(r"[$£¥%]", text) or _NOT_A_PRICE.search(fold(text)):
         raise Unreadable("is not a plain price in euros")
     if re.search(rf"(?:^|[:(] ?|{_EURO} )[-−–] ?\d|[-−–] ?{_EURO} ?\d", text, re.I) and (
@@ -72,6 +85,7 @@ def read_prices(value: Value) -> tuple[Price, ...]:
     text = re.sub(r"^(€ ?[\d.,]+) ?[-–/] ?(?=[\d.,]+$)", r"\1 / € ", text)
     in_euros = re.search(_EURO, text, re.I)
     amounts = list((_AMOUNT if in_euros else _BARE).finditer(text))
+    amounts = _without_asides(text, amounts)
     if not amounts:
         raise Unreadable("names no price")
     prices, labels = [], _labels(text, amounts)
@@ -85,6 +99,18 @@ def read_prices(value: Value) -> tuple[Price, ...]:
     if all(_STILL_FREE.fullmatch(fold(price.label)) for price in prices):
         return FREE
     raise Unreadable("does not say that it is free for all")
+
+
+def _without_asides(text: str, amounts: list[re.Match[str]]) -> list[re.Match[str]]:
+    """A surcharge, or a free thing such as parking, is no way in. It stays in the label."""
+    paid = any(amount.lastgroup != "free" for amount in amounts)
+    kept = []
+    for n, (amount, label) in enumerate(zip(amounts, _labels(text, amounts), strict=True)):
+        before = text[amounts[n - 1].end() : amount.start()] if n else ""
+        for_whom = not label or _TARIFF.search(fold(label)) or _FOR_WHOM.search(fold(label))
+        if not (_SURCHARGE.match(before) or (paid and amount.lastgroup == "free" and not for_whom)):
+            kept.append(amount)
+    return kept
 
 
 def _names_a_tariff(label: str) -> bool:
@@ -113,6 +139,8 @@ def _checked(amount: float) -> float:
 
 def _labels(text: str, amounts: list[re.Match[str]]) -> list[str]:
     """Share out the words between the amounts."""
+    if not amounts:
+        return []
     labels = [text[: amounts[0].start()]]
     labels_come_first = bool(labels[0].strip())
     for earlier, later in pairwise(amounts):
@@ -129,7 +157,8 @@ def _labels(text: str, amounts: list[re.Match[str]]) -> list[str]:
 
 
 def _tidy(label: str) -> str:
-    label = " ".join(label.split()).strip(" :=,;.-–")
+    label = " ".join(label.split())
+    label = re.sub(r"^[ :=,;.]*(?:[-–](?!\d) ?)?|[ :=,;.–-]*$", "", label)
     if label.count("(") != label.count(")") or re.fullmatch(r"\([^()]*\)", label):
         label = label.replace("(", "").replace(")", "").strip()
     return "" if label.lower() in ("de", "von", "à", "bis", "to", "/") else label

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from dateutil.rrule import rrulestr
 
 from .. import causes
+from ..config.settings import CalendarSource
 from ..errors import Omit, Unreadable
 from ..model import DAY, Note, Occurrence
 from ..values import Value, as_text, quote, several
@@ -113,8 +114,9 @@ def _series(
         pair = list(islice(_steps(rule, origin), 2))
         if pair and pair[0] != origin:
             reason = f"The start {first.first} is not one of the rule's dates, so it is left out."
-            notes.append(Note(causes.BAD_RULE, reason))
-        if pair[1:] and first.last - first.first >= max(pair[1] - pair[0], DAY):
+            notes.append(Note(causes.BAD_TIME, reason))
+        typed = not isinstance(rules.settings, CalendarSource)
+        if typed and pair[1:] and first.last - first.first >= max(pair[1] - pair[0], DAY):
             # Occurrences would overlap, so the end date closes the series, not its first date.
             until = until or Moment(first.last)
             first = Occurrence(first.first, first.first, first.start, first.end)

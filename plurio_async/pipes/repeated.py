@@ -6,9 +6,11 @@ from msgspec.structs import replace
 
 from .. import causes
 from ..config.fields import EventFields
+from ..errors import Unreadable
 from ..model import Note
 from ..values import Value, as_text, filled, name_key, several
 from .events import is_published
+from .flags import read_flag
 from .identity import derived_key
 from .keys import canonical_dates
 from .rules import Rules
@@ -20,13 +22,25 @@ _SINGLE = ("title", "place", "subtitle", "ages", "meeting_point", "ticket_url", 
 def events_in(
     key: str, rows: list[EventFields], rules: Rules
 ) -> Iterator[tuple[str, list[EventFields]]]:
-    """Rows that differ in title or place are different events. The largest keeps the id."""
+    """Rows that differ in title or place are different events. The largest public one has `key`."""
     groups: dict[tuple[str, str], list[EventFields]] = {}
     for row in sorted(rows, key=lambda row: (canonical_dates(row.start, rules), as_text(row.row))):
         groups.setdefault((_same(row.title), _same(row.place)), []).append(row)
-    largest = max(groups, key=lambda mark: len(groups[mark]))
+    drafts_too = "published" not in rules.layouts["events"].mapping
+    sizes = {
+        mark: sum(drafts_too or is_published(r, []) for r in group)
+        for mark, group in groups.items()
+    }
+    largest = max(sizes, key=sizes.__getitem__)
     for mark, group in groups.items():
         yield key if mark == largest else f"{key}~{derived_key(*mark)[:8]}", group
+
+
+def _takes_place(row: EventFields) -> bool:
+    try:
+        return not read_flag(row.cancelled, "cancelled")
+    except Unreadable:
+        return False
 
 
 def _same(value: Value) -> str:
@@ -36,6 +50,7 @@ def _same(value: Value) -> str:
 def merged(rows: list[EventFields], rules: Rules) -> tuple[EventFields, list[Note]]:
     """One row for everything but the dates."""
     rows = [row for row in rows if is_published(row, [])] or rows  # a draft's text stays private
+    rows = list(filter(_takes_place, rows)) or rows
     if len(rows) == 1:
         return rows[0], []
     pooled = {

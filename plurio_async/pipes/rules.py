@@ -21,6 +21,8 @@ class Rules:
     country: str
     aliases: Aliases
     own_pipes: tuple[Callable[[Event], Event | None], ...] = ()
+    passwords: tuple[str, ...] = ()
+    """To keep out of what those pipes say."""
 
     @cached_property
     def layouts(self) -> dict[Kind, Layout]:

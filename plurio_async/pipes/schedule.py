@@ -1,5 +1,6 @@
 """From the start, end, time and recurrence fields of a row to occurrences."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, tzinfo
 from functools import lru_cache
@@ -9,13 +10,14 @@ from ..config.fields import EventFields
 from ..config.settings import WikiSource
 from ..errors import Omit, Unreadable
 from ..model import DAY, Note, Occurrence
-from ..values import Value, as_text, filled, quote, several
+from ..values import Value, as_text, filled, fold, quote, several
 from .dates import Moment, MonthFirst, Period, read_dates
 from .rules import Rules
 from .times import read_times
 
 _CLOCKS: dict[int | None, time | None] = {n: time(n // 60 % 24, n % 60) for n in range(1441)}
 _CLOCKS[None] = None
+_ONCE = re.compile(r"|0|no|non|none|nein|nee|aucune?|keine?|keng|once|einmalig|unique|false")
 _NO_END = Moment(None)
 _Hours = tuple[int | None, int | None]
 
@@ -31,7 +33,7 @@ def read_schedule(row: EventFields, rules: Rules, notes: list[Note]) -> list[Occ
         found = [_occurrence(*periods[0], pair, rules, notes) for pair in hours]
     else:
         found = _several_of_both(row, periods, hours, rules, notes)
-    if row.recurrence is not None and filled(row.recurrence):
+    if row.recurrence is not None and not _ONCE.fullmatch(fold(as_text(row.recurrence))):
         from .recurrence import repeat
 
         found = repeat(found, row.recurrence, periods[0][0].typed_zone, rules, notes)
@@ -76,7 +78,7 @@ def _periods(row: EventFields, rules: Rules, notes: list[Note]) -> tuple[Period,
     if row.end is None or not (ends := _ends(row.end, rules, notes)):
         return starts
     if len(starts) == 1 == len(ends):
-        return ((starts[0][0], ends[0]),)
+        return ((starts[0][0], _end_of(starts[0], ends[0])),)
     if len(ends) == 1 and ends[0].day is None:
         ends *= len(starts)
     if len(ends) != len(starts):
@@ -87,6 +89,12 @@ def _periods(row: EventFields, rules: Rules, notes: list[Note]) -> tuple[Period,
     firsts = sorted((start for start, _ in starts), key=_position)
     lasts = sorted(ends, key=_position) if all(end.day for end in ends) else ends
     return tuple(zip(firsts, lasts, strict=True))
+
+
+def _end_of(period: Period, end: Moment) -> Moment:
+    """Hours typed with the start, as in "10.05.2031 10h-18h", hold until a last day."""
+    closes = period[1].clock if period[1] and not period[1].day else None
+    return end._replace(clock=closes, daily=True) if closes and end.clock is None else end
 
 
 def _position(moment: Moment) -> tuple[date, int]:
@@ -101,7 +109,7 @@ def _ends(value: Value, rules: Rules, notes: list[Note]) -> list[Moment]:
     if not as_text(value).strip().replace(".", "", 1).isdigit():
         clocks, unreadable = _clocks(value, rules.zone)
         if clocks and not unreadable:
-            return [Moment(None, end or start) for start, end in clocks]
+            return [Moment(None, start if end is None else end) for start, end in clocks]
     notes.append(Note(causes.BAD_END, f"The end {problems[0][1]}, so it is left out."))
     return []
 
@@ -180,7 +188,7 @@ def _occurrence(
             notes.append(Note(causes.BAD_TIME, reason))
     if last < first:
         raise Omit(f"It starts on {first} and ends on {last}.", causes.BACKWARDS)
-    if hours == (None, None) and start.clock is not None and end.day:
+    if hours == (None, None) and start.clock is not None and end.day and not end.daily:
         return _unbroken(first, last, start, end, notes)
     if opens is None:
         opens = start.clock
@@ -243,7 +251,7 @@ def _with_hours(
     if opens == closes == 0:
         doubt(f"The hours {hours} are read as no hours.")
         return Occurrence(first, last)
-    one_night = closes % 1440 + 1440 - opens <= 12 * 60 or (opens >= 16 * 60 and closes <= 10 * 60)
+    one_night = closes % 1440 + 1440 - opens <= 12 * 60
     if closes in (0, 1440) or (one_night and opens != closes):
         # The last day is the morning after the last night, unless the nights end at midnight.
         if last == first + DAY or (last > first and closes % 1440):

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from .. import causes
-from ..markup import BLOCKS
+from ..markup import BLOCKS, without_struck
 from ..model import Note
 from ..values import LINE, Value, as_text, quote, several, shortened
 
@@ -79,7 +79,7 @@ def sanitised(markup: str, notes: list[Note]) -> str:
         notes.append(Note(causes.TEXT_REPAIRED, reason))
         markup = markup[: -len(rest) - 1]
     markup = nh3.clean(
-        markup,
+        without_struck(markup),
         tags=_TAGS,
         clean_content_tags={"script", "style", "title", "iframe", "template"},
         attributes={"a": {"href"}},

@@ -82,7 +82,7 @@ def _node(node: Any, base: str, notes: list[Note]) -> str:
         title = title.strip().removeprefix(":")
         label = _render(node.text, base, notes) or html.escape(title)
         address = base + quote(title.replace(" ", "_"), safe="#:/")
-        return _link(address, label) if base and not annotated else label
+        return _link(address, label) if base and not annotated and title[:1] not in "/#" else label
     if isinstance(node, nodes.Heading):
         return f"\n\n<b>{_render(node.title, base, notes).strip()}</b>\n\n"
     if isinstance(node, nodes.Template):

@@ -26,7 +26,7 @@ def _outline(event: Event) -> Event:
 
 def _repeats(event: Event, earlier: Event) -> bool:
     """An event with further dates is no repeat: dropping it would lose them."""
-    starts = [{(one.first, one.start) for one in e.schedule} for e in (event, earlier)]
+    starts = [{(one.first, one.start, one.last) for one in e.schedule} for e in (event, earlier)]
     places = (e.place or e.meeting_point for e in (event, earlier))
     return event.source != earlier.source and starts[0] <= starts[1] and _same_place(*places)
 

@@ -47,8 +47,8 @@ def omission(state: str, notes: list[Note]) -> Note:
     """Why a record whose standing is "omitted" is so."""
     if state == "omitted":
         return notes[-1]
-    doubt = next(note for note in notes if note.cause == causes.BAD_END)
-    return Note(doubt.cause, f"{doubt.reason} Its start has passed.")
+    doubt = next(note for note in notes if note.cause in causes.DATES_LEFT_OUT)
+    return Note(doubt.cause, f"{doubt.reason} Its readable dates have passed.")
 
 
 def repeats(first: Event) -> Note:

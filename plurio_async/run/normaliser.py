@@ -21,7 +21,7 @@ Merged = tuple[list[EventFields], EventFields, list[Note]]
 
 class Normaliser:
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self._rules, self._zone = rules, str(rules.zone)
         # By fingerprint, so that each is sent to another process only once.
         self._packed = packed = dict[int, PackedMentions]()
         self._mentions = lru_cache(2**14)(lambda mark: _unpacked(packed[mark]))
@@ -70,8 +70,10 @@ class Normaliser:
         if key[0] == "?" and key.startswith(NO_KEY) and draft.state != "omitted":
             omit(draft, causes.NO_ID, f"{as_text(row._origin) or 'The row'} has no id.")
         notes = [*notes, *draft.notes] if notes else draft.notes
-        sure = not notes or all(note.cause != causes.BAD_END for note in notes)
-        return pack(draft.event, draft.state, notes, sure, made_of, raw, self._links(draft))
+        sure = not notes or all(note.cause not in causes.DATES_LEFT_OUT for note in notes)
+        return pack(
+            draft.event, draft.state, notes, sure, made_of, raw, self._links(draft), self._zone
+        )
 
     def _links(self, draft: Draft) -> tuple[object, ...]:
         event, (place, meeting_point, organisers, people, _) = draft.event, draft.mentions

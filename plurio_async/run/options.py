@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from importlib import import_module
+from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias, TypedDict
 
@@ -73,6 +74,7 @@ class Plan:
             config.country,
             config.aliases,
             self.pipes,
+            config.passwords if self.pipes else (),
         )
 
     def fingerprint(self, name: str) -> int:
@@ -93,7 +95,8 @@ def make_plan(config: Config, options: Options) -> Plan:
         require(name not in sources, f"sources.{name}", "the configuration has this name already.")
         sources[name] = settings_for(config.language)
     check_names(sources)
-    for name in options.get("outputs", {}):
+    for name, own in options.get("outputs", {}).items():
+        require(not iscoroutinefunction(own.write), f"outputs.{name}", "`write` must not be async.")
         taken = name in config.outputs.__struct_fields__
         require(not taken, f"outputs.{name}", "a built-in output has this name.")
     require(sources, "sources", "there is none to harvest.")
@@ -111,6 +114,8 @@ def make_plan(config: Config, options: Options) -> Plan:
     resolve_aliases("organisations", config.aliases.organisations)
     loaded = [_load_pipe(name, config.folder) for name in config.pipes]
     given = tuple(options.get("pipes", ()))
+    for pipe in (*(pipe for pipe, _ in loaded), *given):
+        require(not iscoroutinefunction(pipe), "pipes", "a pipe must not be async.")
     # Nothing tells what a function object depends on, so its results are never reused.
     code = _own_code() + b"".join(code for _, code in loaded) + os.urandom(8 if given else 0)
     return Plan(

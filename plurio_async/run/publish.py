@@ -56,7 +56,9 @@ class Publication:
 
     def __call__(self, db: Db) -> None:
         plan, report = self.plan, self.report
-        snapshot = Snapshot(db, list(plan.sources), plan.now)
+        # A run of only some sources keeps even those that it does not know.
+        kept = history.known_sources(db) if plan.options.get("only") else []
+        snapshot = Snapshot(db, list(dict.fromkeys([*plan.sources, *kept])), plan.now)
         with transaction(db, keep=False) if report.dry_run else nullcontext():
             reported = history.last_reported_run(db)
             if any_read := bool(self.guides):
@@ -92,7 +94,7 @@ class Publication:
                 pending.publish_guide(db, source.name, rows, columns, plan.now, fetched)
                 source.status = "published"
             pending.discard_unused(db, source.name)
-        if len(plan.fetched) == len(plan.sources):
+        if not plan.options.get("only"):
             for name in set(history.known_sources(db)) - plan.sources.keys():
                 history.retire(db, name, self.run, plan.now)
 
@@ -110,7 +112,7 @@ class Publication:
             source.status = "held"
             source.error = (
                 f"{loss.lost} of its {loss.upcoming} upcoming events would be lost. "
-                f"{why or 'They are no longer in the source.'} {_FORCE}"
+                f"{why or 'They are no longer in the source, or now lie in the past.'} {_FORCE}"
             )
         return source.status != "held"
 

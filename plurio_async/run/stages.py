@@ -3,6 +3,7 @@
 import logging
 import time
 from contextlib import aclosing
+from importlib import import_module
 
 import anyio
 
@@ -35,6 +36,8 @@ async def run_stages(config: Config, options: Options, tell: Tell) -> Report:
     started = time.monotonic()
     with Threads() as threads:
         plan = await threads.run(make_plan, config, options)
+        if config.outputs.plurio:
+            await threads.run(import_module, ".listings", __package__)  # lxml, off the loop
         report = Report(plan.now.isoformat(), bool(options.get("dry_run")))
         report.sources = [SourceReport(name) for name in plan.sources]
         try:
@@ -176,5 +179,5 @@ async def _mail(config: Config, report: Report, threads: Threads, tell: Tell) ->
 
 
 def _troubles(report: Report) -> bool:
-    watched = (causes.OLD_LISTING, causes.PICTURES_UNCHECKED, causes.CHANGED_IDS)
+    watched = (causes.OLD_LISTING, causes.PICTURES_UNCHECKED, causes.CHANGED_IDS, causes.BAD_FLAG)
     return any(note.cause in watched for note in report.notes)

@@ -1,5 +1,6 @@
 """A caller's own source: any object whose `batches()` yields lists of dicts."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -36,6 +37,10 @@ class OwnReader(Reader):
         try:
             async for batch in batches:
                 await self.pump(map(self._row, batch), send)
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise SourceError("something that it waited for was cancelled") from None
         finally:
             if close := getattr(batches, "aclose", None):
                 await close()
@@ -49,6 +54,8 @@ class OwnReader(Reader):
 
 
 def _hashable(value: object) -> Value:
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()  # half a surrogate pair cannot be stored
     if isinstance(value, list | tuple):
         return tuple(map(_hashable, value))
     if isinstance(value, set | frozenset):

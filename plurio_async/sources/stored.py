@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from itertools import chain
 
+from .. import causes
 from ..errors import SourceError
-from ..model import Kind
+from ..model import Kind, Note
 from ..store import published
 from ..store.db import open_for_reading
 from ..values import Row
@@ -27,7 +28,13 @@ class StoredReader(Reader):
             except SourceError as error:
                 raise SourceError(f"in the store, {error} Fetch the source again.") from None
             rows = chain.from_iterable(published.stored_rows(db, name))
-            await self.pump(map(self._picks["events"], filter(None, rows)), send)
+            await self.pump(map(self._picks["events"], filter(self._is_kept, rows)), send)
+
+    def _is_kept(self, row: Row) -> bool:
+        if not row:
+            reason = "A record that was too large to store is left out until the next fetch."
+            self.context.notes.append(Note(causes.TOO_LARGE, reason))
+        return bool(row)
 
     async def look_up(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
         def stored() -> dict[str, list[Row]]:

@@ -24,14 +24,18 @@ def replace_items(db: Db, items: Iterable[Item], now: datetime) -> None:
                 "SELECT id, digest FROM feed WHERE id IN (SELECT value FROM json_each(?))", (ids,)
             )
         )
-        changed = [item for item in batch if known.get(item[0]) != digest(item[2])]
+        changed = [item for item in batch if known.get(item[0]) != _digest(*item[1:])]
         rows = [
-            (change, key, source, digest(data), None, data)
+            (change, key, source, _digest(source, data), None, data)
             for change, (key, source, data) in enumerate(changed, last_change(db) + 1)
         ]
         insert(db, "INSERT OR REPLACE INTO feed", rows)
         take_change_numbers(db, len(rows))
     _delete(db, now, "id NOT IN (SELECT id FROM current)", None)
+
+
+def _digest(source: str, data: bytes) -> int:
+    return digest(data + source.encode())
 
 
 def delete_source(db: Db, source: str, now: datetime) -> None:

@@ -108,6 +108,7 @@ def pack(
     made_of: int,
     raw: bytes,
     linked: tuple[object, ...],
+    zone: str,
 ) -> Version:
     """Takes the links out of the event, so the caller must be done with it."""
     findings = encode(Findings(event.responsible(), list(notes))) if notes else None
@@ -120,6 +121,6 @@ def pack(
         first = schedule[0]
         starts = wall_seconds(first.first, first.start)
         ends = first.over() if len(schedule) == 1 else max(map(Occurrence.over, schedule))
-    content = xxh3_64_intdigest(data + links + state.encode()) >> 1
+    content = xxh3_64_intdigest(data + links + (state + zone).encode()) >> 1
     head = (event.source, event.key, made_of, content, state, event.title, starts, ends)
     return (*head, int(sure), links, findings), (raw, data)

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from .. import causes
+from ..model import wall_seconds
 from ..values import Row
 from .db import (
     PUBLISHED,
     STANDING,
+    UPCOMING,
     Db,
     as_json,
     insert,
@@ -31,6 +34,7 @@ from .packing import (
 
 _SEEN = "versions v CROSS JOIN seen ON seen.id = v.id AND NOT seen.part"
 _UNSEEN = "NOT EXISTS (SELECT 1 FROM seen WHERE seen.id = version AND NOT part)"
+_WAS_UPCOMING = f"(SELECT {UPCOMING} FROM versions v WHERE v.id = records.version)"
 
 
 class Loss(NamedTuple):
@@ -54,8 +58,8 @@ def reuse(db: Db, source: str, keys: Sequence[str], digests: Sequence[int]) -> l
     """Count the stored versions with these digests as seen; return the positions of the rest."""
     pairs = scalar(
         db,
-        """SELECT json_group_array(json_array(digest, id)) FROM versions
-        WHERE source = ? AND key IN (SELECT value FROM json_each(?))""",
+        """SELECT json_group_array(json_array(digest, id)) FROM (SELECT digest, id FROM versions
+        WHERE source = ? AND key IN (SELECT value FROM json_each(?)) ORDER BY id DESC)""",
         (source, as_json(keys)),
     )
     ids = list(map(dict(msgspec.json.decode(pairs)).get, digests))
@@ -106,15 +110,23 @@ def repeated(db: Db, source: str) -> Iterator[list[tuple[str, list[Row]]]]:
 
 
 def loss(db: Db, source: str, now: int) -> Loss:
-    """Events that ended, or that the source cancels or unpublishes, are no loss."""
-    given = {"source": source, "now": now}
+    """Events that ended, or that the source cancels or unpublishes, are no loss.
+
+    One that ran for days and is suddenly over has more likely lost its end date than ended.
+    """
+    given = {"source": source, "now": now, "doubt": causes.BAD_FLAG}
     upcoming = f"{PUBLISHED} WHERE r.source = :source AND v.state = 'live' AND v.ends > :now"
     successor = f"{_SEEN} WHERE v.source = :source AND v.key = old.key"
+    accounted_for = f"""CASE {STANDING}
+        WHEN 'omitted' THEN false
+        WHEN 'ended' THEN old.ends - old.starts < 2 * 86400
+        WHEN 'unpublished' THEN v.notes IS NULL OR NOT instr(CAST(v.notes AS TEXT), :doubt)
+        ELSE true END"""
     db.execute("DROP TABLE IF EXISTS temp.lost")
     db.execute(
         f"""CREATE TEMP TABLE lost AS SELECT * FROM (
-            SELECT r.key, v.title, v.starts FROM {upcoming} AND {_UNSEEN}
-        ) old WHERE NOT EXISTS (SELECT 1 FROM {successor} AND {STANDING} != 'omitted')""",
+            SELECT r.key, v.title, v.starts, v.ends FROM {upcoming} AND {_UNSEEN}
+        ) old WHERE NOT EXISTS (SELECT 1 FROM {successor} AND {accounted_for})""",
         given,
     )
     if not (lost := scalar(db, "SELECT count(*) FROM lost")):
@@ -138,12 +150,12 @@ def loss(db: Db, source: str, now: int) -> Loss:
 
 def publish(db: Db, source: str, run: int, now: datetime) -> None:
     """Make what was seen the source's records. Change numbers go only to changed content."""
-    given = {"source": source, "run": run, "at": stamp(now)}
+    given = _given(source, run, now)
     first = last_change(db)
     db.execute("DROP TABLE IF EXISTS temp.changed")
     db.execute(
         f"""CREATE TEMP TABLE changed AS
-        SELECT v.key, v.id, v.content, v.state IN ('live', 'cancelled') AS fit FROM {_SEEN}
+        SELECT v.key, v.id, v.content, {UPCOMING} AS fit FROM {_SEEN}
         LEFT JOIN records r ON r.source = v.source AND r.key = v.key AND r.deleted_at IS NULL
         WHERE v.source = :source AND r.version IS NOT v.id ORDER BY v.key""",
         given,
@@ -160,7 +172,7 @@ def publish(db: Db, source: str, run: int, now: datetime) -> None:
             changed_at = iif({same}, changed_at, :at),
             run = iif({same}, run, :run),
             since = iif(excluded.since IS NULL, NULL, coalesce(since, :run)),
-            gone = iif(excluded.since IS NULL AND since NOT NULL, :run, gone),
+            gone = iif(excluded.since IS NULL AND {_WAS_UPCOMING}, :run, gone),
             deleted_at = NULL""",
         given | {"first": first},
     )
@@ -168,14 +180,23 @@ def publish(db: Db, source: str, run: int, now: datetime) -> None:
     soft_delete(db, source, run, now, _UNSEEN)
 
 
+def _given(source: str, run: int, now: datetime) -> dict[str, object]:
+    return {
+        "source": source,
+        "run": run,
+        "at": stamp(now),
+        "now": wall_seconds(now.date(), now.time()),
+    }
+
+
 def soft_delete(db: Db, source: str, run: int, now: datetime, condition: str = "true") -> None:
     deleted = db.execute(
         f"""UPDATE records SET deleted_at = :at, changed_at = :at, run = :run, change = :first + n,
-            gone = iif(since IS NULL, gone, :run), since = NULL
+            gone = iif({_WAS_UPCOMING}, :run, gone), since = NULL
         FROM (SELECT key AS k, row_number() OVER () AS n FROM records
             WHERE source = :source AND deleted_at IS NULL AND {condition})
         WHERE source = :source AND key = k""",
-        {"source": source, "run": run, "at": stamp(now), "first": last_change(db)},
+        _given(source, run, now) | {"first": last_change(db)},
     )
     take_change_numbers(db, deleted.rowcount)
 

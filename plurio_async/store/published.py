@@ -164,12 +164,11 @@ class Snapshot:
     def changes(self, kind: str, after_run: int, most: int) -> tuple[int, list[tuple[str, ...]]]:
         """How many upcoming events are "new", "changed" or "gone", and the first few."""
         condition = {
-            "new": "r.since > :run",
-            "changed": "r.since <= :run AND r.run > :run",
+            "new": "r.since > :run AND v.ends > :now",
+            "changed": "r.since <= :run AND r.run > :run AND v.ends > :now",
             "gone": "r.since IS NULL AND r.gone > :run",
         }[kind]
-        found = f"""records r CROSS JOIN versions v ON v.id = r.version
-            WHERE {condition} AND (v.ends IS NULL OR v.ends > :now)"""
+        found = f"records r CROSS JOIN versions v ON v.id = r.version WHERE {condition}"
         ((count,),) = self._rows(f"SELECT count(*) FROM {found}", run=after_run)
         sql = f"SELECT r.source, r.key, v.title FROM {found} LIMIT {min(count, most)}"
         return count, list(self._rows(sql, run=after_run))
@@ -196,11 +195,12 @@ def stored_columns(db: Db, source: str) -> dict[Kind, list[str]]:
 
 
 def stored_rows(db: Db, source: str) -> Iterator[list[Row]]:
+    """An empty row stands for a record that was too large to keep."""
     cursor = db.execute(
         f"SELECT b.raw FROM {PUBLISHED} JOIN bodies b ON b.id = v.id WHERE r.source = ?", (source,)
     )
     while raws := cursor.fetchmany(500):
-        yield [row for (raw,) in raws for row in unpack_raw(raw)]
+        yield [row for (raw,) in raws for row in unpack_raw(raw) or [()]]
 
 
 def stored_guide(db: Db, source: str, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:

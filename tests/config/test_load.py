@@ -51,6 +51,7 @@ from plurio_async import ConfigError, load_config
             "outputs.plurio.path: is also the file of sources.museum",
         ),
         ("outputs.plurio.only_sources", ["muzeum"], 'Did you mean "museum"?'),
+        ("log", {"path": "museum.db"}, "log.path: is also the file of sources.museum"),
         ("timezone", "Luxembourg", 'timezone: "Luxembourg" is not a time zone'),
         ("publisher.email", "info", "publisher.email: "),
         (

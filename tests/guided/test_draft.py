@@ -31,6 +31,17 @@ CREATE TABLE shows (id INTEGER, updated_at TEXT, name TEXT, starts_at TEXT, ends
     ticket_price REAL, venue_id INTEGER);
 INSERT INTO shows VALUES (1, '2026-01-01', 'Talk', '2031-05-10 14:30', '2031-05-10 16:00', 7.5, 4);
 """
+JOINED = """
+CREATE TABLE communes (id_commune INTEGER, nom TEXT, code_postal TEXT);
+INSERT INTO communes VALUES (9, 'Luxembourg', '2160');
+CREATE TABLE salles (id_salle INTEGER, libelle TEXT, adresse TEXT, id_commune INTEGER);
+INSERT INTO salles VALUES (4, 'Haus', '25, rue Münster', 9);
+CREATE TABLE spectacles (id, contact_name, nom, tarif_reduit, tarif_plein, is_draft, deleted_at);
+INSERT INTO spectacles VALUES (1, 'Anne', 'Talk', 4, 7.5, 0, NULL),
+    (2, 'Pit', 'Draft', 4, 8, 1, NULL), (3, 'Pit', 'Gone', 4, 8, 0, '2026-01-01');
+CREATE TABLE seances (id, spectacle_id, id_salle, debut, fin);
+INSERT INTO seances SELECT id, id, 4, '2031-05-10 14:30', '2031-05-10 16:00' FROM spectacles;
+"""
 RIGHT = {
     "title": "Talk",
     "dates": "2031-05-10 14:30–16:00",
@@ -52,7 +63,7 @@ def drafted(folder, source, *options):
     return (folder / "new/config.toml").read_text(), asyncio.run(run())
 
 
-@pytest.mark.parametrize("script", [GERMAN, ENGLISH], ids=["german", "english"])
+@pytest.mark.parametrize("script", [GERMAN, ENGLISH, JOINED], ids=["german", "english", "joined"])
 def test_a_database(tmp_path, script):
     with closing(sqlite3.connect(tmp_path / "a.db")) as db:
         db.executescript(script)

@@ -1,5 +1,6 @@
 """Status, repeated rows and users' own pipes."""
 
+import sys
 from datetime import datetime
 
 import pytest
@@ -48,7 +49,7 @@ def test_repeated_rows_of_a_join_are_one_event(site):
     site.add(id=7, start="2031-05-24", categories="b")
     site.add(id=7, start="2031-05-17")
     site.add(id=7, start="2031-05-17")
-    site.add(id=7, start="2031-05-31", cancelled=1)
+    site.add(id=7, start="2031-05-01", cancelled=1, description="Off", categories="c")
     site.add(id=7, start="2031-01-31", published=0, description="Draft")
     site.run()
     event = site.events()["7"]
@@ -56,6 +57,26 @@ def test_repeated_rows_of_a_join_are_one_event(site):
     assert (event.categories, event.descriptions) == (("a", "b"), {})
     again = site.run()
     assert (again.sources[0].normalised, again.changed.count, again.exported) == (0, 0, 101)
+
+
+def test_a_draft_does_not_take_a_public_events_id(site):
+    site.add(id=7)
+    site.add(id=7, title="Draft", start="2031-01-05", published=0)
+    site.run()
+    assert list(site.exported()) == ["7"]
+
+
+def test_a_crashing_pipe_neither_ends_the_run_nor_tells_a_password(site):
+    site.settings["mail"] = {
+        "host": "127.0.0.1",
+        "from": "a@b",
+        "to": "a@b",
+        "user": "u",
+        "password": "hush-hush",
+    }
+    site.add(id=1)
+    (omitted,) = site.run(dry_run=True, pipes=[lambda _: sys.exit("hush-hush")]).omitted
+    assert omitted.reason == "The pipe <lambda> crashed with SystemExit: ***"
 
 
 def test_different_events_under_one_id_are_both_published(site):

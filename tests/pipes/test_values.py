@@ -44,6 +44,9 @@ from plurio_async.pipes.prices import read_prices
             (t, [0])
             for t in ("gratis", "Fräien Entrée", "Free of charge", "gratuit sur inscription")
         ),
+        *((t, [7.5]) for t in ("7 euros 50", "7,50 € + 3 € Material", "7,50 € (free parking)")),
+        *((t, [0]) for t in ("Der Eintritt ist frei.", "Accès libre et gratuit")),
+        ("<s>10 €</s> 50 Cent", [0.5]),
         ("8 € (gratuit pour les moins de 12 ans)", [8, 0]),
     ],
 )
@@ -55,6 +58,8 @@ def test_prices(typed, right):
     ("typed", "labels"),
     [
         ("Adultes: 8 €, enfants (6-12 ans): 4 €", ["Adultes", "enfants (6-12 ans)"]),
+        ("12 € (erm. 8 €)", ["", "erm."]),
+        ("gratuit -26 ans, 7 €", ["-26 ans", ""]),
         ("8€ adultes; 4€ réduit", ["adultes", "réduit"]),
         ("Erwachsene 8 € Kinder 4 €", ["Erwachsene", "Kinder"]),
         ("5 €/pers., 12 €/famille", ["/pers", "/famille"]),
@@ -126,7 +131,9 @@ def test_ages(typed, right):
     assert read_ages(typed) == right
 
 
-@pytest.mark.parametrize("typed", ["Cycle 2-3", "8-6", "2031", "1-2-3", date(2031, 8, 6)])
+@pytest.mark.parametrize(
+    "typed", ["Cycle 2-3", "Year 5-6", "8-6", "2031", "1-2-3", date(2031, 8, 6)]
+)
 def test_what_is_no_age(typed):
     with pytest.raises(Unreadable):
         read_ages(typed)
@@ -170,6 +177,15 @@ def test_what_is_no_age(typed):
             {"address": "1535 Creative Hub, 115 rue Mark, 4620 Differdange"},
             "1535 Creative Hub|rue Mark|115|4620|Differdange|",
         ),
+        (
+            {"address": "Haus (145 route de Trèves, 6940 Niederanven, Luxembourg)"},
+            "Haus|route de Trèves|145|6940|Niederanven|LU",
+        ),
+        (
+            {"address": "Haus, 116, Rue Haute, Lallange, Esch, Canton Esch, 4221, Luxembourg"},
+            "Haus|Rue Haute|116|4221|Esch|LU",
+        ),
+        ({"address": "Haus, rue Haute, 11, 8018, Strassen"}, "Haus|rue Haute|11|8018|Strassen|"),
         ({"address": "Room 2, first floor"}, "Room 2, first floor|||||"),
     ],
 )
@@ -227,7 +243,7 @@ def test_contacts(read, typed, right):
         *((read_emails, t) for t in ("info", "a@b", "anne muster@example.org", "a@@example.org")),
         *(
             (lambda v: read_phones(v, "LU"), t)
-            for t in ("2027", "10.05.2031", "sur place", "0651/123456")
+            for t in ("46 22 33 / 44", "2027", "10.05.2031", "sur place", "0651/123456")
         ),
     ],
 )

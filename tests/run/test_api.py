@@ -59,11 +59,15 @@ async def test_failures_are_reported_or_are_our_own_exceptions(site):
         async with asyncio.TaskGroup() as group:
             group.create_task(asyncio.to_thread(int, "x"))
 
+    async def cancelled():
+        raise asyncio.CancelledError
+
     report = await site.harvest(sources={"mine": Rows(before=fail), "typo": Rows({"titel": "x"})})
     assert report.exit_code == 3
     assert report.sources[1].error.startswith("ValueError: invalid literal")
     assert 'Did you mean "title"?' in report.sources[2].error
-    for options in ({"only": ["nope"]}, {"dryrun": True}):
+    assert (await site.harvest(sources={"mine": Rows(before=cancelled)})).exit_code == 3
+    for options in ({"only": ["nope"]}, {"dryrun": True}, {"pipes": [fail]}):
         with pytest.raises(plurio_async.ConfigError):
             await site.harvest(**options)
 
@@ -114,6 +118,11 @@ async def test_the_callers_session_is_used_and_left_open(site):
         async with aiohttp.ClientSession(headers={"X-Mine": "Talk"}) as session:
             assert (await site.harvest(session=session)).new.examples[0].title == "Talk"
             assert not session.closed
+
+
+async def test_only_keeps_the_events_of_a_source_that_is_not_passed(site):
+    await site.harvest(sources={"mine": Rows({"id": 1, "title": "Talk", "start": "2031-05-10"})})
+    assert [(await site.harvest(only=only)).exported for only in (["museum"], [])] == [1, 0]
 
 
 async def test_the_handle(site):
@@ -185,7 +194,8 @@ async def test_the_second_process_changes_nothing_but_the_time(site, monkeypatch
     site.source["events"]["additions"] = [{"text": {"en": "With {people}"}}]
     site.add_many(8000, people=1, price="sur demande")
     first, before = await site.harvest(), site.xml.read_bytes()
-    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    (broken := site.folder / "python").symlink_to(shutil.which("false"))
+    monkeypatch.setattr(sys, "executable", str(broken))
     second = await site.harvest(offline=True)
     assert (second.changed.count, second.notes, site.xml.read_bytes()) == (0, first.notes, before)
 

@@ -18,6 +18,8 @@ from tests.support.site import causes as causes_of
         ("UPDATE events SET id = id + 100", True, "back under new ids"),
         ("UPDATE events SET start = 'Mai'", True, '"Mai" is not a full date'),
         ("UPDATE events SET start = '2020-01-01', end = 'Mai'", True, '"Mai" is not a full date'),
+        ("UPDATE events SET published = 'PUB_OK'", True, "neither yes nor no"),
+        ("UPDATE events SET start = '2020-01-01'", False, ""),
         ("UPDATE events SET cancelled = 1", False, ""),
         ("UPDATE events SET published = 0", False, ""),
     ],
@@ -32,6 +34,19 @@ def test_what_counts_as_a_loss(site, edit, held, why):
         assert (report.exit_code, site.xml.read_bytes() == before) == (3 * held, held)
         assert why in (report.sources[0].error or "")
     assert (site.run(force=True).exit_code, site.xml.read_bytes() == before) == (0, False)
+
+
+@pytest.mark.parametrize(
+    "edit", ["end = NULL", "start = iif(rowid > 10, 'Foo', start), end = NULL"]
+)
+def test_events_that_lose_their_future_dates_have_not_ended(site, edit):
+    site.add_many(10, start="2030-05-10", end="2031-05-10")
+    site.add_many(10, start="2030-05-11")
+    site.run()
+    site.sql(f"UPDATE events SET {edit}")
+    assert site.run().sources[0].status == "held"
+    report = site.run(force=True)
+    assert (report.gone.count, len(report.omitted)) == (10, 10 * ("Foo" in edit))
 
 
 def test_five_events_or_ended_ones_are_no_loss(site):
@@ -107,10 +122,11 @@ def test_the_same_event_is_published_once_from_the_first_source(site):
         {"id": 13, "start_time": "20h"},
         {"id": 14, "recurrence": "FREQ=DAILY;COUNT=2"},
     ]
+    rows.append({"id": 15, "end": "2031-09-30"})
     site.add("events", *rows, file="club.db", title="NUIT DES MUSEES!")
     report = site.run()
-    assert list(site.exported()) == ["1", "12", "13", "14"]
+    assert list(site.exported()) == ["1", "12", "13", "14", "15"]
     assert [(one.id, one.reason) for one in report.omitted] == [
         ("11", "It is the same event as 1 of museum.")
     ]
-    assert [output.exported for output in report.outputs[:2]] == [4, 4]
+    assert [output.exported for output in report.outputs[:2]] == [5, 5]

@@ -44,6 +44,11 @@ def read(site, content):
     [
         ("DTSTART;VALUE=DATE:20310510\nDTEND;VALUE=DATE:20310513", "2031-05-10 to 2031-05-12"),
         ("DTSTART;VALUE=DATE:20310510\nDURATION:P1D", "2031-05-10"),
+        ("DTSTART;TZID=GMT+0100:20310510T180000", "2031-05-10 19:00"),
+        (
+            "DTSTART:20310507\nDURATION:P2D\nRRULE:FREQ=DAILY;COUNT=2",
+            "2031-05-07 to 2031-05-08; 2031-05-08 to 2031-05-09",
+        ),
         ("DTSTART:20310510T000000\nDURATION:PT2H", "2031-05-10 00:00–02:00"),
         ("DTSTART:20310510T170000Z\nDTEND:20310510T230000Z", "2031-05-10 19:00–01:00"),
         ('DTSTART;TZID="Eastern Standard Time":20310510T130000', "2031-05-10 19:00"),
@@ -93,6 +98,7 @@ def test_a_date_at_another_place_is_an_event_of_its_own(site):
 def test_private_things_reach_neither_outputs_nor_store(site):
     site.with_all_outputs()
     people = "ORGANIZER;CN=Hush:mailto:hush@example.org\nATTENDEE:mailto:hush@example.org"
+    people += "\nDESCRIPTION:Yoga\\n-::~:~::~:~::-\\nPIN: hush"
     alarm = "BEGIN:VALARM\nDESCRIPTION:Hush\nEND:VALARM"
     private = [
         f"UID:{c}\nSUMMARY:Hush\nCLASS:{c}\nDTSTART:20310501" for c in ("PRIVATE", "confidential")

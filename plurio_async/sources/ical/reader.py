@@ -1,5 +1,6 @@
 """A calendar's events as rows. The entries that share a UID are read together."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby, islice
 from pathlib import Path
@@ -14,6 +15,9 @@ from ...values import Row, Value
 from ..base import Reader, Send, local_file
 from .components import Properties, components, properties
 from .times import Clock, iso
+
+# Google Calendar appends the link and the PIN of a video call below such a rule.
+_VIDEO_CALL = re.compile(r"-::~:~::~[:~]*-.*", re.S)
 
 Entry = tuple[int, str, Properties]
 """The line at which it starts, its problem if any, and its properties."""
@@ -109,7 +113,7 @@ class CalendarReader(Reader):
         categories = (split_on_unescaped_comma(value) for _, value in event.get("CATEGORIES", ()))
         return dates | {
             "title": _text(event, "SUMMARY"),
-            "description": _text(event, "DESCRIPTION"),
+            "description": _VIDEO_CALL.sub("", _text(event, "DESCRIPTION")),
             "cancelled": _text(event, "STATUS").upper() == "CANCELLED",
             "published": True,
             "categories": tuple(name for names in categories for name in names),

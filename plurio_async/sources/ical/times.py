@@ -39,6 +39,8 @@ class Clock:
         return self._zones[name]
 
     def _known(self, name: str) -> tzinfo | None:
+        if fixed := re.fullmatch(r"(?:GMT|UTC)([+-]\d\d:?\d\d)", name):
+            return datetime.strptime(fixed[1], "%z").tzinfo
         # Some programs put a prefix before the name: /mozilla.org/20050126_1/Europe/Berlin.
         for key in (WINDOWS_TO_OLSON.get(name, name), "/".join(name.split("/")[-2:])):
             try:

@@ -10,6 +10,7 @@ from typing import Any
 from ...config.fields import PROBLEM, RULE, TAKES_SEVERAL, Layout, column_key
 from ...config.settings import DumpSource
 from ...errors import SourceError
+from ...markup import without_struck
 from ...model import Kind
 from ...values import Row, Value
 from ..base import Reader, Send, local_file, suffix
@@ -121,6 +122,7 @@ class _Form:
         fields = [field for field in layout.mapping if field != "subtitle"]
         self._bare = {layout.columns[n] for n in layout.positions(*fields)}
         self._named = {layout.columns[n] for n in layout.positions("title", "name", "price")}
+        self._places = {layout.columns[n] for n in layout.positions("place", "meeting_point")}
         lists = TAKES_SEVERAL - {"price", "recurrence", "url"}
         self._lists = {layout.columns[n] for n in layout.positions(*lists)}
         self._separator = layout.section.separator
@@ -128,7 +130,7 @@ class _Form:
     def value(self, column: str, values: Values, title: str) -> Value:
         texts = [text.replace("{{PAGENAME}}", title) for text in values.get(self._keys[column], ())]
         if column in self._bare and column != RULE:
-            texts = [self._unmarked(text, column in self._named) for text in texts]
+            texts = [self._unmarked(text, column) for text in texts]
         if self._separator and column in self._lists:
             texts = [part.strip() for text in texts for part in text.split(self._separator)]
         found = tuple(dict.fromkeys(filter(None, texts)))
@@ -136,8 +138,11 @@ class _Form:
             self.found.add(column)
         return found[0] if len(found) == 1 else found or None
 
-    @staticmethod
-    def _unmarked(text: str, by_label: bool) -> str:
+    def _unmarked(self, text: str, column: str) -> str:
+        by_label = column in self._named
+        text = without_struck(text)
+        if column in self._places and len(links := _LINK.findall(text)) == 1:
+            text = links[0][0]  # of "[[Hall]], first floor", the page
         text = _LINK.sub(lambda link: (by_label and link[2]) or link[1], text)
         text = re.sub(r"</?nowiki ?/?>|'{2,}", "", _EXTERNAL_LINK.sub(r"\1", text))
         text = re.sub(r"(?i)<br ?/?>", "\n", text).replace("{{!}}", "|")

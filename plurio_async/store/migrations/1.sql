@@ -9,7 +9,7 @@ CREATE TABLE versions (
     title TEXT NOT NULL,
     starts INTEGER,            -- wall-clock seconds
     ends INTEGER,
-    sure INTEGER NOT NULL,     -- 0 if an unreadable end may lie after `ends`
+    sure INTEGER NOT NULL,     -- 0 if an unreadable date may lie after `ends`
     links BLOB NOT NULL,       -- JSON: place, meeting point, organisers, people, categories
     notes BLOB                 -- JSON: who is in charge, and the notes; an omission is the last
 );
