@@ -40,7 +40,6 @@ class Guide:
     async def aclose(self) -> None:
         for lookup in self._lookups.values():
             await lookup.aclose()
-        self._lookups.clear()  # they point back here, and would wait for the garbage collector
 
     async def mentions(self, field: str, values: list[Value]) -> list[PackedMentions]:
         """What each value of a referring field stands for."""

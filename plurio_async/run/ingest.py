@@ -29,7 +29,7 @@ from .store_thread import StoreThread
 
 T = TypeVar("T")
 
-_AT_ONCE = 4
+_AT_ONCE = 6
 """Batches under way, so that both processes and the store always have work."""
 _ALONE_UP_TO = 2500
 """Rows to normalise, up to which a second process would not pay for its start."""
@@ -53,6 +53,10 @@ class Ingest:
         self._report, self._reuse = report, reuse
         self._layout = rules.layouts["events"]
         self._done = 0
+        # Wikitext takes five times as long, which leaves this process time for half of it.
+        slow = rules.settings.is_wiki
+        self._alone_up_to = _ALONE_UP_TO // 5 if slow else _ALONE_UP_TO
+        self._helpers_share = _AT_ONCE // 2 if slow else _AT_ONCE - 1
         self._here = Normaliser(rules)
         self._helper = Helper(self._here)
         self._here_knows: set[int] = set()
@@ -88,8 +92,9 @@ class Ingest:
 
     async def _consume(self, batches: MemoryObjectReceiveStream[list[Row]]) -> None:
         async for rows in batches:
+            count = len(rows)
             await self._take(rows)
-            self._done += len(rows)
+            self._done += count
             self._tell(Progress("normalise", self._rules.source, self._done))
 
     async def _take(self, rows: list[Row]) -> None:
@@ -98,7 +103,9 @@ class Ingest:
         def prepare() -> tuple[list[str], list[bytes], dict[str, list[Value]]]:
             fields = layout.getters.keys() & {*REFERENCES, "recurrence"}
             columns = {field: list(layout.column(field, rows)) for field in fields}
-            return event_keys(rows, rules), list(map(pack_raw, zip(rows))), columns
+            keys, raws = event_keys(rows, rules), list(map(pack_raw, zip(rows)))
+            rows.clear()  # the packed rows are all that waits in memory
+            return keys, raws, columns
 
         await self._work(*await self._threads.run(prepare), repeat(self._fingerprint))
 
@@ -159,8 +166,8 @@ class Ingest:
         portable = not (events or self._rules.own_pipes)
         if (
             portable
-            and self._report.normalised > _ALONE_UP_TO
-            and self._helper.has_room(_AT_ONCE - 1)
+            and self._report.normalised > self._alone_up_to
+            and self._helper.has_room(self._helpers_share)
         ):
             new = _unknown(named, self._helper_knows)
             versions = await asyncio.wrap_future(

@@ -59,3 +59,4 @@ class Lookup(Generic[K, V]):
             while self._loading:  # noqa: ASYNC110
                 await anyio.sleep(0.005)
             await self._load.cache_close(wait=True)
+        del self._load  # it points back here, and all that was loaded would wait for the collector

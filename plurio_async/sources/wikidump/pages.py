@@ -28,6 +28,7 @@ class Page(NamedTuple):
     text: str
 
 
+@lru_cache(1024)
 def normal_title(title: str) -> str:
     title = " ".join(title.replace("_", " ").split()).removeprefix(":")
     return title[:1].upper() + title[1:]
@@ -57,7 +58,11 @@ class Dump:
         newest: dict[str, str] | None = None
         checked = False
         tags = ("{*}page", "{*}revision", "{*}siteinfo", "{*}logitem")
-        options = {"huge_tree": True, "remove_comments": True, **safe_xml.OPTIONS}
+        options = {
+            "huge_tree": True,
+            "remove_comments": True,
+            **safe_xml.OPTIONS,
+        }
         for _, element in etree.iterparse(file, tag=tags, **options):
             if not checked:
                 safe_xml.refuse_entities(element)
