@@ -1,6 +1,7 @@
 """Which table holds what, and which column is which field."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -12,6 +13,7 @@ from .vocabulary import (
     DESCRIPTION,
     ID,
     LANGUAGE_WORDS,
+    NOT_ABOUT_THE_EVENT,
     PRIVATE,
     TABLE_WORDS,
     Clue,
@@ -19,6 +21,8 @@ from .vocabulary import (
     words,
 )
 
+_MONEY = re.compile(r"(?i)€|\beur|^(gratuit|gratis|frei|free|kostenlos)$")
+_CLOCK = re.compile(r"(?i)\d\d?(:\d\d(:00)?|h(\d\d)?|([.:]\d\d)? ?(uhr|auer|[ap]m))")
 _REQUIRED = ("title", "start", "name", "last_name")
 _ADDRESS = {"street", "postcode", "city"}
 
@@ -48,8 +52,13 @@ def match_source(tables: list[Table], is_wiki: bool) -> dict[str, Match]:
         m for table in tables if needed <= (m := _match(table, "events", is_wiki)).sure.keys()
     ]
     if not candidates:
+        dated = [m for table in tables if "start" in (m := _match(table, "events", is_wiki)).sure]
+        candidates = [match for match in dated if _by_values(match, "title", _looks_like_names)]
+    if not candidates:
         return {}
     events = max(candidates, key=lambda match: _score(match, "events"))
+    _by_values(events, "price", lambda texts: all(_MONEY.search(text) for text in texts))
+    _by_values(events, "start_time", lambda texts: all(_CLOCK.fullmatch(text) for text in texts))
     found = {"events": events}
     for kind in ("places", "people", "organisations"):
         used = [match.table for match in found.values()]
@@ -79,10 +88,27 @@ def _joins(tables: list[Table]) -> Iterator[Table]:
     ):
         children = [t for t in queried if has in found[t.name] and not lacks & found[t.name].keys()]
         parents = [t for t in queried if "id" in found[t.name] and lacks & found[t.name].keys()]
+        if has == "start":  # the name of a place is no title
+            parents = [t for t in parents if not _ADDRESS & places[t.name].keys()]
         for child, parent in product(children, parents):
             for column in child.columns:
                 if says(column, ID) and _stem(parent) in words(column):
                     yield joined(child, column, parent, found[parent.name]["id"])
+
+
+def _looks_like_names(texts: list[str]) -> bool:
+    words_only = all(len(text) < 120 and re.search(r"[^\W\d]{3}", text) for text in texts)
+    return words_only and len(set(texts)) > len(texts) / 3
+
+
+def _by_values(match: Match, name: str, fits: Callable[[list[str]], bool]) -> bool:
+    """Where no column's name says so, the first whose values look the part."""
+    for column in match.free_columns() if name not in match.sure else ():
+        texts = list(map(as_text, match.table.columns[column]))
+        if texts and fits(texts) and not says(column, f"{ID}|{PRIVATE}|{NOT_ABOUT_THE_EVENT}"):
+            match.sure[name] = column
+            break
+    return name in match.sure
 
 
 def _stem(table: Table) -> str:
@@ -107,8 +133,9 @@ def _link(events: Match, match: Match, kind: str) -> bool:
     """Whether the events refer to this table, by its ids or else by its names."""
     own_id, columns = match.sure.get("id"), events.table.columns
     fields = [name for name, target in REFERENCES.items() if target == kind]
-    for column in events.free_columns() if fields[0] not in events.sure else ():
-        if says(column, ID) and (_stem(match.table) in words(column) or column == own_id):
+    unclaimed = [*events.free_columns(), *(column for _, column in events.unsure)]
+    for column in unclaimed if fields[0] not in events.sure else ():
+        if _stem(match.table) in words(column) or (says(column, ID) and column == own_id):
             events.sure[fields[0]] = column
             break
     for key in filter(None, (own_id, match.sure.get("name"))):
@@ -139,6 +166,8 @@ def _match(table: Table, kind: str, is_wiki: bool) -> Match:
     for clue in CLUES[kind]:
         if not (is_wiki and clue.field in ("title", "name")):
             _claim(match, clue)
+    if kind == "places" and not is_wiki and _ADDRESS & match.sure.keys():
+        _by_values(match, "name", _looks_like_names)
     if "place_number" in match.sure and "place_street" not in match.sure:
         match.doubt("place_number")
     if kind == "events" and "place_postcode" in match.sure and "place_city" not in match.sure:

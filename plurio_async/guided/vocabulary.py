@@ -77,15 +77,18 @@ _TIME = r"heure|horaire|zeit|zait|time|hour|\b(uhr|auer|h)\b"
 _NOT_WHEN = (
     r"creat|modif|updat|erstell|ander|angelegt|saisie|\bmaj\b|stamp|inscri|anmeld|regist|limit"
     r"|deadline|frist|publi|verkauf|sale|vente|book|einlass|doors|dauer|dur[ae]|birth|geburt"
-    r"|delet|suppri|losch|archiv|naissance"
+    r"|delet|suppri|losch|archiv|naissance|edited|changed|saved|sync|login|bearbeit"
 )
-_PLACE = r"lieu|venue|location|\bplace\b|\bplaz\b|orts?\b|statte|\b(wo|ou|where|site)\b"
+_PLACE = (
+    r"lieu|venue|location|\bplace\b|\bplaz\b|(\b|gs|stand|spiel"
+    r"|kurs)orts?\b|statte|\b(wo|ou|where|site)\b"
+)
 _ROOM = r"salle|rae?um|saal|room|hall"
 _MEETING = r"\brdv\b|rendez|treff|meet"
 _STREET = r"\b(rue|street|str|voie|road)\b|strasse|strooss"
 _ADDRESS = r"ad+ress|anschrift"
 _POSTCODE = r"\b(cp|plz|zip)\b|post ?code|code postal|postal|postleit|zipcode"
-_CITY = r"ville|localite|commune|city|town|stadt|gemeinde|ortschaft|locality|uertschaft"
+_CITY = r"ville|localite|commune|city|town|municipal|stadt|gemeinde|ortschaft|locality|uertschaft"
 _COUNTRY = r"\b(pays|land|country)\b"
 _NAME = r"name|\bnom\b|numm|bezeichnung|libelle|designation|label"
 _PERSON = (
@@ -172,7 +175,7 @@ CLUES: dict[str, tuple[Clue, ...]] = {
         Clue(
             "title",
             (
-                r"titre|title|titel|intitule|headline",
+                r"titre|title|titel|intitule|headline|heading|topic|berschrift|betreff|caption",
                 rf"({TABLE_WORDS['events']}).*({_NAME})|({_NAME}).*({TABLE_WORDS['events']})",
                 _NAME,
                 r"^(event|veranstaltung|activite|evenement|thema|subject|sujet|what|was)$",
@@ -184,7 +187,7 @@ CLUES: dict[str, tuple[Clue, ...]] = {
     ),
     "places": (
         Clue("plurio_id", ("plurio",)),
-        *_address_clues("", r"^ort$"),
+        *_address_clues("", r"\bort$"),
         Clue("name", (_NAME + "|title|titel", rf"{_PLACE}|{_ROOM}"), _is_text, ID),
         *_CONTACT,
     ),
@@ -199,7 +202,7 @@ CLUES: dict[str, tuple[Clue, ...]] = {
         *_CONTACT,
     ),
 }
-DESCRIPTION = r"descri|beschrei|texte?\b|summary|resume|inhalt|details|blurb|abstract"
+DESCRIPTION = r"descri|beschrei|texte?\b|summary|resume|inhalt|details|blurb|abstract|^body$"
 WITHHELD = (
     r"(^|\bis )(private?|prive|draft|brouillon|entwurf|hidden|intern(e|al)?|versteckt|masque)$"
 )
@@ -207,3 +210,4 @@ DELETED = r"delet|supprim|gelo?e?scht"
 PRIVATE = (
     r"pass|pwd|secret|token|hash|kennwort|\bmdp\b|iban|intern\b|internal|interne\b|prive|privat"
 )
+NOT_ABOUT_THE_EVENT = rf"{_NOT_WHEN}|{_END}|red[u]|erma|hire|miete|honorar|mail|[ck]onta[ck]t"

@@ -27,7 +27,7 @@ INSERT INTO Veranstaltungen VALUES
 ENGLISH = """
 CREATE TABLE venues (id INTEGER, name TEXT, address TEXT, zip TEXT, town TEXT);
 INSERT INTO venues VALUES (4, 'Haus', '25, rue Münster', '2160', 'Luxembourg');
-CREATE TABLE shows (id INTEGER, updated_at TEXT, name TEXT, starts_at TEXT, ends_at TEXT,
+CREATE TABLE shows (id INTEGER, updated_at TEXT, short_title TEXT, starts_at TEXT, ends_at TEXT,
     ticket_price REAL, venue_id INTEGER);
 INSERT INTO shows VALUES (1, '2026-01-01', 'Talk', '2031-05-10 14:30', '2031-05-10 16:00', 7.5, 4);
 """
@@ -41,6 +41,12 @@ INSERT INTO spectacles VALUES (1, 'Anne', 'Talk', 4, 7.5, 0, NULL),
     (2, 'Pit', 'Draft', 4, 8, 1, NULL), (3, 'Pit', 'Gone', 4, 8, 0, '2026-01-01');
 CREATE TABLE seances (id, spectacle_id, id_salle, debut, fin);
 INSERT INTO seances SELECT id, id, 4, '2031-05-10 14:30', '2031-05-10 16:00' FROM spectacles;
+"""
+UNKNOWN_NAMES = """
+CREATE TABLE huiser (nr, label, rue, cp, ville);
+INSERT INTO huiser VALUES (4, 'Haus', '25, rue Münster', '2160', 'Luxembourg');
+CREATE TABLE t (nr, a, b, c, bis, d, huis_nr, last_edited);
+INSERT INTO t VALUES (1, 'Talk', '10.05.2031', '14h30', '16h', '7,50 €', 4, '2026-01-01');
 """
 RIGHT = {
     "title": "Talk",
@@ -63,7 +69,9 @@ def drafted(folder, source, *options):
     return (folder / "new/config.toml").read_text(), asyncio.run(run())
 
 
-@pytest.mark.parametrize("script", [GERMAN, ENGLISH, JOINED], ids=["german", "english", "joined"])
+@pytest.mark.parametrize(
+    "script", [GERMAN, ENGLISH, JOINED, UNKNOWN_NAMES], ids=["de", "en", "joined", "by values"]
+)
 def test_a_database(tmp_path, script):
     with closing(sqlite3.connect(tmp_path / "a.db")) as db:
         db.executescript(script)
