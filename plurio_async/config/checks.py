@@ -34,11 +34,11 @@ def require(condition: object, key: str, message: str) -> None:
         raise ConfigError(f"{key}: {message}")
 
 
-def check(config: Config) -> None:
+def check(config: Config, origin: Path | None) -> None:
     for name, source in config.sources.items():
         _check_source(name, source)
     check_names(config.sources)
-    _check_files(config)
+    _check_files(config, origin)
     if config.mail:
         _check_mail(config.mail)
 
@@ -141,9 +141,16 @@ def check_names(sources: dict[str, SourceSettings]) -> None:
         require(not prefix.startswith(start), key, f"could give the same ids as {other}.")
 
 
-def _check_files(config: Config) -> None:
+def pipe_file(name: str, folder: Path) -> Path:
+    """Where the pipe "file.py:function" or "file:function" is looked for."""
+    return folder / (name.rpartition(":")[0].removesuffix(".py") + ".py")
+
+
+def _check_files(config: Config, origin: Path | None) -> None:
     """Nothing that a run writes may be a file that it reads, or writes for another purpose."""
-    used: dict[Path, str] = {}
+    used = {pipe_file(name, config.folder).resolve(): "pipes" for name in config.pipes}
+    if origin:
+        used[origin.resolve()] = "this configuration"
     for name, source in config.sources.items():
         own = source.path if isinstance(source, FileSource) else getattr(source, "connection", None)
         for path in filter(None, (own, *(section.path for _, section in source.sections()))):

@@ -36,19 +36,23 @@ def load_config(path: str | os.PathLike[str] = "config.toml") -> Config:
             f"{file} is not valid TOML: {error}. "
             "Text needs straight quotes, and single ones if it holds a backslash."
         ) from None
-    return parse_config(settings, file.absolute().parent)
+    return _checked(settings, file.absolute().parent, file)
 
 
 def parse_config(settings: Mapping[str, Any], folder: str | os.PathLike[str] = ".") -> Config:
     """Check settings shaped like the TOML file. Relative paths start at `folder`."""
-    reader = _Reader(Path(folder).absolute())
+    return _checked(settings, Path(folder).absolute(), None)
+
+
+def _checked(settings: Mapping[str, Any], folder: Path, origin: Path | None) -> Config:
+    reader = _Reader(folder)
     try:
         config: Config = msgspec.structs.replace(
             reader.table(Config, {**_DEFAULTS, **settings}, ""),
             _folder=reader.folder,
             _passwords=tuple(map(Password, reader.passwords)),
         )
-        check(config)
+        check(config, origin)
     except ConfigError as error:
         message = scrub(str(error), reader.passwords)
     else:

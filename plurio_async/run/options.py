@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Protocol, TypeAlias, TypedDict
 import msgspec
 
 from ..config import Config
-from ..config.checks import check_names, require
+from ..config.checks import check_names, pipe_file, require
 from ..config.settings import SourceSettings
 from ..errors import ConfigError, describe, suggest
 from ..model import Contact, Event, Note
@@ -164,7 +164,7 @@ def _load_pipe(name: str, folder: Path) -> tuple[Pipe, bytes]:
     """From "file.py:function" beside the configuration, or from "package.module:function"."""
     where, _, function = name.rpartition(":")
     require(where and function, "pipes", f'"{name}" is not of the form file.py:function.')
-    file = folder / (where.removesuffix(".py") + ".py")
+    file = pipe_file(name, folder)
     try:
         if where.endswith(".py") or file.is_file():
             names = runpy.run_path(str(file))

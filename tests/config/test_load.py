@@ -101,3 +101,13 @@ def test_variables_paths_and_a_file_saved_by_windows(tmp_path, monkeypatch):
         path.write_bytes(data)
         with pytest.raises(ConfigError, match=message):
             load_config(path)
+
+
+@pytest.mark.parametrize(
+    ("file", "owner"), [("config.toml", "this configuration"), ("own.py", "pipes")]
+)
+def test_an_output_may_not_replace_what_the_user_wrote(tmp_path, file, owner):
+    path = tmp_path / "config.toml"
+    path.write_text(f'pipes = ["own.py:tidy"]\n[outputs.ical]\npath = "{file}"\n')
+    with pytest.raises(ConfigError, match=f"is also the file of {owner}"):
+        load_config(path)
