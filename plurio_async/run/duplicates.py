@@ -1,5 +1,8 @@
 """The same event from two sources is published from the one that is configured first."""
 
+from collections.abc import Sequence
+from itertools import islice, permutations
+
 from ..model import Event, Place
 from ..store.published import Snapshot
 from ..values import fold
@@ -18,6 +21,22 @@ def find_duplicates(snapshot: Snapshot, like: Event | None = None) -> Duplicates
             if earlier:
                 found[event.source, event.key] = list(map(_outline, (event, *earlier)))
     return found
+
+
+def shared_id(snapshot: Snapshot, sources: Sequence[str]) -> tuple[str, str, str] | None:
+    """Two sources and an id that both publish, as one with an outdated id template can."""
+    prefixes = {
+        source: event.id.removesuffix(event.key)
+        for source in sources
+        for event in islice(snapshot.events(source), 1)
+    }
+    for one, other in permutations(prefixes, 2):
+        if prefixes[one].startswith(prefixes[other]):
+            ids = {event.id for event in snapshot.events(one)}
+            for event in snapshot.events(other):
+                if event.id in ids:
+                    return one, other, event.id
+    return None
 
 
 def _outline(event: Event) -> Event:

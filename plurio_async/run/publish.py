@@ -23,7 +23,7 @@ from ..store.db import Db, transaction
 from ..store.packing import GuideRow
 from ..store.published import Snapshot
 from ..threads import checkpoint
-from .duplicates import Duplicates, find_duplicates
+from .duplicates import Duplicates, find_duplicates, shared_id
 from .findings import add_changes, add_findings, count_source
 from .options import Plan
 from .progress import Progress, Tell
@@ -38,6 +38,7 @@ Writer = Callable[[Selection, IO[bytes]], None]
 
 _WRITERS = {"ical": "ical", "jsonld": "jsonld", "html": "html.page"}
 _FORCE = "If that is right, run with --force."
+_SHARED_ID = '{} and {} both have the id "{}". After a change of event_id, publish both sources.'
 
 
 class Held(OutputError):
@@ -130,6 +131,8 @@ class Publication:
         agenda = Selection(name, settings, plan.config, plan.now, snapshot, duplicates, self.tell)
         self.tell(Progress("write", name))
         try:
+            if clash := shared_id(snapshot, agenda.sources):
+                raise Held(_SHARED_ID.format(*clash))
             self._replace(snapshot.db, agenda, settings, output)
         except Exception as error:  # one output's failure costs that output alone
             checkpoint()  # an interrupted statement is no failure

@@ -130,3 +130,18 @@ def test_the_same_event_is_published_once_from_the_first_source(site):
         ("11", "It is the same event as 1 of museum.")
     ]
     assert [output.exported for output in report.outputs[:2]] == [5, 5]
+
+
+def test_an_id_template_that_moved_to_another_source_gives_no_id_twice(site):
+    sources = site.settings["sources"]
+    sources["club"] = site.database("club.db")
+    sources["museum"]["event_id"] = "ev{id}"
+    site.add(id=1, title="Concert")
+    site.run(only=["museum"])
+    before = site.xml.read_bytes()
+    sources["museum"]["event_id"], sources["club"]["event_id"] = "own{id}", "ev{id}"
+    site.add(id=1, title="Lecture", file="club.db")
+    report = site.run(only=["club"])
+    assert (report.exit_code, site.xml.read_bytes()) == (3, before)
+    assert 'museum and club both have the id "ev1"' in report.outputs[0].error
+    assert site.run(force=True).exported == 2
