@@ -28,26 +28,28 @@ if TYPE_CHECKING:
     from .model import Person as Person
     from .model import Place as Place
     from .model import Price as Price
-    from .report.model import Report as Report
-    from .run.events import events as events
+    from .outputs.own import Output as Output
+    from .pipes.own import Pipe as Pipe
+    from .report.results import Report as Report
     from .run.handle import Run as Run
     from .run.handle import harvest as harvest
     from .run.handle import start as start
-    from .run.options import Output as Output
-    from .run.options import Pipe as Pipe
-    from .run.options import Source as Source
-    from .run.progress import Progress as Progress
+    from .run.reading import events as events
+    from .sources.own import Source as Source
+    from .support.progress import Progress as Progress
 
 # Names load on first use, so that `plurio --help` starts none of the machinery.
 _EXPORTS = {
     "config": "Config load_config parse_config",
     "errors": "Cancelled ConfigError Omit OutputError PlurioError SourceError StoreBusy StoreError",
     "model": "Address Contact Event Occurrence Organisation Person Place Price",
-    "report.model": "Report",
-    "run.events": "events",
+    "report.results": "Report",
+    "run.reading": "events",
     "run.handle": "Run harvest start",
-    "run.options": "Output Pipe Source",
-    "run.progress": "Progress",
+    "outputs.own": "Output",
+    "pipes.own": "Pipe",
+    "sources.own": "Source",
+    "support.progress": "Progress",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

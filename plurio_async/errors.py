@@ -19,6 +19,10 @@ class OutputError(PlurioError):
     """An output could not be written, or is not valid."""
 
 
+class Held(PlurioError):
+    """What was published last stands, because what would replace it is worse."""
+
+
 class StoreError(PlurioError):
     """The store cannot be opened or written."""
 
@@ -40,8 +44,10 @@ class Omit(Exception):
         self.cause = cause
 
 
-class Unreadable(ValueError):
-    """A value cannot be read for certain. The message completes a sentence that quotes it."""
+def require(condition: object, key: str, message: str) -> None:
+    """Refuse the setting `key` unless the condition holds."""
+    if not condition:
+        raise ConfigError(f"{key}: {message}")
 
 
 def describe(error: BaseException) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from plurio_async.support import workers
 from tests.support import postgres
 from tests.support.site import Site
 
@@ -32,6 +33,30 @@ def pytest_runtest_makereport():
 @pytest.fixture
 def site(tmp_path):
     return Site(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_worker_fails(caplog, request):
+    """A run goes on without a worker that fails, so only the log shows it."""
+    yield
+    failures = [r.getMessage() for r in caplog.get_records("call") if r.name == workers.log.name]
+    assert not failures or request.node.get_closest_marker("breaks_a_worker")
+
+
+@pytest.fixture
+def at_once_in_workers(monkeypatch):
+    """Sends even small work to two workers. Gives the names of the jobs that they answered."""
+    answered, call = set(), workers._Worker.call
+
+    def recorded(worker, job, batch):
+        result = call(worker, job, batch)
+        answered.add(type(job).__name__)
+        return result
+
+    monkeypatch.setattr(workers, "ALONE_FOR", 0)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(workers._Worker, "call", recorded)
+    return answered
 
 
 @pytest.fixture(scope="session")

@@ -15,8 +15,13 @@ import pytest
 
 import plurio_async
 from plurio_async.cli import main
-from plurio_async.config.fields import FIELDS
-from plurio_async.config.settings import SOURCE_TYPES, Config, Settings, SourceSettings
+from plurio_async.config.settings import Config
+from plurio_async.outputs import OUTPUT_TYPES
+from plurio_async.outputs.contract import OutputSettings
+from plurio_async.pipes.fields import FIELDS
+from plurio_async.sources import SOURCE_TYPES
+from plurio_async.sources.contract import SourceSettings
+from plurio_async.support.settings import Settings
 from tests.support import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "examples/README.md"])
@@ -33,9 +38,10 @@ def blocks(page, language):
 
 def declared(kind, table=""):
     """Pairs of a table and a key."""
-    if kind is SourceSettings:
+    types = {SourceSettings: SOURCE_TYPES, OutputSettings: OUTPUT_TYPES}.get(kind)
+    if types:
         yield table, "type"
-    for variant in SOURCE_TYPES.values() if kind is SourceSettings else [kind]:
+    for variant in [types[name] for name in types.names] if types else [kind]:
         for field in msgspec.structs.fields(variant):
             inner = [
                 t

@@ -4,9 +4,9 @@ import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from ..report.model import Report
+from ..report.results import Report
 from ..report.summary import changes_line, headline, sections, status_lines
-from ..run.progress import Progress
+from ..support.progress import Progress
 from .shell import STATUS_STYLES, console, say
 
 PER_CAUSE = 5

@@ -5,10 +5,10 @@ from itertools import islice
 from pathlib import Path
 
 from ..config import Config
-from ..errors import ConfigError, PlurioError
+from ..model import NO_CONTACT, sentence
+from ..model.values import fold
+from ..outputs.plurio.faults import faults
 from ..outputs.plurio.schema import OWN_SCHEMA, load_schema
-from ..outputs.plurio.validate import faults
-from ..values import fold
 from .shell import print_json, print_table, say
 
 MOST_FAULTS = 50
@@ -30,21 +30,29 @@ def validate(file: Path, schema: Path | None) -> int:
 
 
 async def listings(config: Config, words: tuple[str, ...], as_json: bool) -> int:
-    from ..http import Http
-    from ..run.listings import ListingLoader
-    from ..run.options import local_now
-    from ..run.store_thread import opened
+    from ..outputs.contract import Setup
+    from ..outputs.plurio.output import first_plurio_output
+    from ..run.plan import local_now
+    from ..store.access import opened
+    from ..support.http import Http
 
-    settings = config.outputs.plurio
-    if not settings:
-        raise ConfigError("outputs.plurio: the listings are set there, and it is missing.")
+    name, settings = first_plurio_output(config.outputs)
     async with aclosing(Http()) as http, opened(config.store, scratch=True) as store:
-        loader = ListingLoader(settings, http, store, local_now(config), fetch=True)
-        loaded = await loader.load()
-    if isinstance(loaded, PlurioError):
-        raise loaded
-    for note in loader.notes:
-        say(config.scrub(note.reason), style="yellow", stderr=True)
+        setup = Setup(
+            name=name,
+            language=config.language,
+            zone=config.timezone,
+            publisher=config.publisher,
+            contact=NO_CONTACT,
+            now=local_now(config),
+            offline=False,
+            http=http,
+            store=store,
+            tell=lambda _: None,
+        )
+        loaded = await settings.listings(setup)
+    for note in setup.notes:
+        say(config.scrub(sentence(note)), style="yellow", stderr=True)
     rows = [
         ("localisation", e.id, f"{e.country}-{e.postcode} {e.city}") for e in loaded.localisations
     ]

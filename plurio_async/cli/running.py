@@ -6,9 +6,9 @@ import logging
 import sys
 from typing import Any
 
-from .. import causes
 from ..config import Config
 from ..errors import StoreBusy
+from ..model import causes
 from ..run.handle import start
 from .display import show_progress, show_report
 from .logs import start_logging
@@ -40,7 +40,7 @@ async def run(config: Config, as_json: bool, **options: Any) -> int:
 async def serve(config: Config, host: str, port: int) -> int:
     from aiohttp import web
 
-    from ..run.server import make_app
+    from .server import make_app
 
     runner = web.AppRunner(make_app(config), shutdown_timeout=1)
     await runner.setup()

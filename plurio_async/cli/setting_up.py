@@ -6,13 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..config import Config
-from ..guided.draft import draft, refuse_existing, source_settings, write_demo
+from ..model.values import shortened
 from ..run.handle import start
-from ..run.options import local_now
-from ..run.trial import Verdict, first_events, mail_verdict, redirected, verdicts
-from ..values import shortened
+from ..run.plan import local_now
 from .display import show_findings, show_progress
+from .init.draft import draft, refuse_existing, source_at, write_demo
 from .shell import say
+from .trial import Verdict, first_events, mail_verdict, redirected, verdicts
 
 
 async def init(folder: Path, source: str | None, localisations: Path | None, encoding: str) -> int:
@@ -21,7 +21,7 @@ async def init(folder: Path, source: str | None, localisations: Path | None, enc
         say(f"Wrote a made-up museum to {folder}. Next: cd {folder} && plurio run")
         return 0
     refuse_existing(folder, "config.toml")
-    text = await draft(source_settings(source, encoding), localisations)
+    text = await draft(*source_at(source, encoding), localisations)
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "config.toml").open("x", encoding="utf-8") as file:
         file.write(text)

@@ -17,9 +17,9 @@ from rich.console import Console
 from rich.text import Text
 
 from ..config import load_config
-from ..config.secrets import Secret, passwords_in, scrub
 from ..errors import ConfigError, describe
-from ..values import as_text, printable
+from ..model.values import as_text, printable
+from ..support.secrets import Secret, passwords_in, scrub
 
 STATUS_STYLES = {"published": "green", "done": "green", "held": "yellow", "failed": "red"}
 

@@ -11,10 +11,15 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from ..errors import ConfigError, describe, suggest
+from ..errors import ConfigError, describe, require, suggest
+from ..outputs import OUTPUT_TYPES
+from ..outputs.contract import OutputSettings
+from ..sources import SOURCE_TYPES
+from ..sources.contract import SourceSettings
+from ..support.secrets import Location, Password, passwords_in, scrub
+from ..support.settings import Registry, Settings
 from .checks import check
-from .secrets import Location, Password, Secret, passwords_in, scrub
-from .settings import SOURCE_TYPES, Config, Settings, SourceSettings, SqlSource
+from .settings import Config
 
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
 _DEFAULTS = {"timezone": "Europe/Luxembourg", "store": "plurio.db"}
@@ -45,22 +50,24 @@ def parse_config(settings: Mapping[str, Any], folder: str | os.PathLike[str] = "
 
 
 def _checked(settings: Mapping[str, Any], folder: Path, origin: Path | None) -> Config:
-    reader = _Reader(folder)
+    loader = _Loader(folder)
     try:
         config: Config = msgspec.structs.replace(
-            reader.table(Config, {**_DEFAULTS, **settings}, ""),
-            _folder=reader.folder,
-            _passwords=tuple(map(Password, reader.passwords)),
+            loader.table(Config, {**_DEFAULTS, **settings, "sources": {}, "outputs": {}}, ""),
+            sources=loader.sources(settings.get("sources", {})),
+            outputs=loader.outputs(settings.get("outputs", {})),
+            _folder=loader.folder,
+            _passwords=tuple(map(Password, loader.passwords)),
         )
         check(config, origin)
     except ConfigError as error:
-        message = scrub(str(error), reader.passwords)
+        message = scrub(str(error), loader.passwords)
     else:
         return config
     raise ConfigError(message)  # out here, so that it has no context with a password in it
 
 
-class _Reader:
+class _Loader:
     """Walks the tables itself, because msgspec's messages leave out the keys of a dict."""
 
     def __init__(self, folder: Path) -> None:
@@ -70,8 +77,6 @@ class _Reader:
     def table(self, kind: type[Any], given: object, prefix: str) -> Any:
         if not isinstance(given, Mapping):
             raise ConfigError(f"{prefix[:-1]}: expected a table.")
-        if kind is SourceSettings:
-            return self.source(given, prefix)
         known = {f.encode_name: f for f in msgspec.structs.fields(kind) if f.name[0] != "_"}
         for key in given:
             if key not in known:
@@ -83,20 +88,32 @@ class _Reader:
             **{known[k].name: self.value(known[k].type, v, prefix + k) for k, v in given.items()}
         )
 
-    def source(self, given: Mapping[str, Any], prefix: str) -> SourceSettings:
-        rest = dict(given)
-        name = str(rest.pop("type", ""))
-        if name not in SOURCE_TYPES:
-            raise ConfigError(f'{prefix}type: "{name}" is no type. {suggest(name, SOURCE_TYPES)}')
-        source: SourceSettings = self.table(SOURCE_TYPES[name], rest, prefix)
-        if not isinstance(source, SqlSource) or source.is_odbc:
-            return source
-        if re.search("://|=.*;|(?i:pwd|password)\\s*=", source.connection):
-            raise ConfigError(
-                f"{prefix}connection: expected a SQLite file, "
-                "or an ODBC connection string with Driver= or DSN=."
-            )
-        return msgspec.structs.replace(source, connection=Secret(self.path(source.connection)))
+    def sources(self, given: object) -> dict[str, SourceSettings]:
+        found = {}
+        for name, table in _tables(given, "sources").items():
+            key = f"sources.{name}"
+            source = self.typed(SOURCE_TYPES, table.get("type", ""), table, key)
+            found[name] = source.checked(key, self.folder)
+        return found
+
+    def outputs(self, given: object) -> dict[str, OutputSettings]:
+        """In the order of their types, and then as given."""
+        tables = _tables(given, "outputs")
+        types = {name: table.get("type", name) for name, table in tables.items()}
+        found = {
+            name: self.typed(OUTPUT_TYPES, types[name], table, f"outputs.{name}")
+            for name, table in tables.items()
+        }
+        in_order = sorted(found, key=lambda name: OUTPUT_TYPES.names.index(types[name]))
+        return {name: found[name] for name in in_order}
+
+    def typed(self, registry: Registry, name: object, given: Mapping[str, Any], key: str) -> Any:
+        """The settings of a source or an output, as its type declares them."""
+        if not isinstance(name, str) or name not in registry.names:
+            hint = suggest(str(name), registry.names)
+            raise ConfigError(f'{key}.type: "{name}" is no type. {hint}')
+        rest = {setting: value for setting, value in given.items() if setting != "type"}
+        return self.table(registry[name], rest, f"{key}.")
 
     def value(self, kind: Any, given: Any, key: str) -> Any:
         if get_origin(kind) in (Union, UnionType) and type(None) in get_args(kind):
@@ -140,6 +157,15 @@ class _Reader:
 
     def path(self, text: str) -> Path:
         return self.folder / Path(text).expanduser()
+
+
+def _tables(given: object, key: str) -> dict[str, Mapping[str, Any]]:
+    if not isinstance(given, Mapping):
+        raise ConfigError(f"{key}: expected a table.")
+    tables = {str(name): table for name, table in given.items() if table is not None}
+    for name, table in tables.items():
+        require(isinstance(table, Mapping), f"{key}.{name}", "expected a table.")
+    return tables
 
 
 def _expand(given: object, key: str) -> object:

@@ -1,1 +1,13 @@
-"""Outputs. Each streams an agenda into its format; the run guards and replaces the file."""
+"""Outputs. Each type is one module or folder that fulfils `contract`, and one line here."""
+
+from ..support.settings import Registry
+
+# Outputs are published in this order, and the first one's count is the report's.
+OUTPUT_TYPES = Registry(
+    __name__,
+    plurio="plurio.output:PlurioOutput",
+    ical="ical:CalendarOutput",
+    jsonld="jsonld:JsonLdOutput",
+    html="html.page:PageOutput",
+    rpde="rpde.output:FeedOutput",
+)

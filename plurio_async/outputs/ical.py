@@ -1,18 +1,19 @@
 """An iCalendar file (RFC 5545) to subscribe to: one UID for each event, whatever its dates."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from typing import IO, NamedTuple
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from ..markup import plain
 from ..model import DAY, Event, Occurrence
-from .base import Agenda, preferred, title_of
+from ..support.markup import plain
+from .contract import Destination, FileDestination, Setup, TitledOutput
+from .edition import Edition
+from .rendering import Part, Renderer, preferred
 from .words import labelled, price_text
-from .zones import clock_changes
+from .zones import clock_changes, days_of_change
 
 _LINE = re.compile(rb".{1,74}(?![\x80-\xbf])", re.S)  # ends between two characters
 
@@ -29,12 +30,17 @@ class _Span(NamedTuple):
         return self.end and self.end - self.start
 
 
-def write(agenda: Agenda, file: IO[bytes]) -> None:
-    calendar = _Calendar(agenda)
-    file.write(_folded(calendar.head(title_of(agenda, agenda.config.outputs.ical))))
-    for event in agenda:
-        file.write(_folded(calendar.components(event)))
-    file.write(b"END:VCALENDAR\r\n")
+class CalendarOutput(TitledOutput, kw_only=True, frozen=True):
+    content_type = "text/calendar; charset=utf-8"
+
+    async def open(self, setup: Setup) -> Destination:
+        def write(edition: Edition, file: IO[bytes]) -> None:
+            years = edition.years() or range(edition.now.year, edition.now.year + 1)
+            file.write(_folded(_head(self.heading(setup), setup.zone, years)))
+            file.writelines(edition.bodies())
+            file.write(b"END:VCALENDAR\r\n")
+
+        return FileDestination(_Components(setup.zone, setup.language), self.path, write)
 
 
 def _folded(lines: Iterator[str]) -> bytes:
@@ -55,29 +61,29 @@ def _offset(when: datetime) -> str:
     return when.strftime("%z")
 
 
-class _Calendar:
-    def __init__(self, agenda: Agenda) -> None:
-        self._zone: ZoneInfo = agenda.config.timezone
-        self._language = agenda.language
-        years = agenda.years() or range(agenda.now.year, agenda.now.year + 1)
-        self._changes = list(clock_changes(self._zone, range(years.start - 1, years.stop)))
-        self._change_days = [change.astimezone(self._zone).date() for change in self._changes]
-        self._since = datetime(years.start - 1, 1, 1, tzinfo=UTC)
+def _head(title: str, zone: ZoneInfo, years: range) -> Iterator[str]:
+    yield from ("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//plurio-async//EN")
+    yield from (f"{name}:{_text(title)}" for name in ("NAME", "X-WR-CALNAME"))
+    yield from ("BEGIN:VTIMEZONE", f"TZID:{zone.key}")
+    since = datetime(years.start - 1, 1, 1, tzinfo=UTC)
+    for change in (since, *clock_changes(zone, range(since.year, years.stop))):
+        before, after = ((change - timedelta(seconds=n)).astimezone(zone) for n in (1, 0))
+        kind = "DAYLIGHT" if after.dst() else "STANDARD"
+        yield f"BEGIN:{kind}"
+        yield f"DTSTART:{_basic(change + (before.utcoffset() or timedelta()))}"
+        yield from (f"TZOFFSETFROM:{_offset(before)}", f"TZOFFSETTO:{_offset(after)}")
+        yield from (f"TZNAME:{after.tzname()}", f"END:{kind}")
+    yield "END:VTIMEZONE"
 
-    def head(self, title: str) -> Iterator[str]:
-        yield from ("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//plurio-async//EN")
-        yield from (f"{name}:{_text(title)}" for name in ("NAME", "X-WR-CALNAME"))
-        yield from ("BEGIN:VTIMEZONE", f"TZID:{self._zone.key}")
-        for change in (self._since, *self._changes):
-            before, after = ((change - timedelta(seconds=n)).astimezone(self._zone) for n in (1, 0))
-            kind = "DAYLIGHT" if after.dst() else "STANDARD"
-            yield f"BEGIN:{kind}"
-            yield f"DTSTART:{_basic(change + (before.utcoffset() or timedelta()))}"
-            yield from (f"TZOFFSETFROM:{_offset(before)}", f"TZOFFSETTO:{_offset(after)}")
-            yield from (f"TZNAME:{after.tzname()}", f"END:{kind}")
-        yield "END:VTIMEZONE"
 
-    def components(self, event: Event) -> Iterator[str]:
+class _Components(Renderer, frozen=True):
+    zone: ZoneInfo
+    language: str
+
+    def render(self, event: Event, now: datetime | None) -> Part:
+        return Part(_folded(self._components(event)))
+
+    def _components(self, event: Event) -> Iterator[str]:
         """The series, then an override for each date whose length is not that of the first."""
         details, only = list(self._details(event)), event.schedule[0]
         if len(event.schedule) == 1 and only.daily:
@@ -98,8 +104,9 @@ class _Calendar:
 
     def _telling_days(self, daily: Occurrence) -> list[date]:
         """The first day, and those on which a clock change could make the hours differ from it."""
-        days = self._change_days
-        changes = days[bisect_left(days, daily.first) : bisect_right(days, daily.last + DAY)]
+        years = range(daily.first.year - 1, (daily.last + DAY).year + 1)
+        days = (day for year in years for day in days_of_change(self.zone, year))
+        changes = (day for day in days if daily.first <= day <= daily.last + DAY)
         near = {day for change in changes for day in (change - DAY, change)}
         if daily.first in near:
             return list(daily.days())
@@ -118,7 +125,7 @@ class _Calendar:
         for span in dict.fromkeys(spans):
             slot = span.start
             if not (whole_days or isinstance(slot, datetime)):
-                slot = datetime.combine(slot, time(), self._zone)
+                slot = datetime.combine(slot, time(), self.zone)
             while slot in slots:
                 slot += timedelta(seconds=1)
             slots[slot] = span
@@ -127,11 +134,11 @@ class _Calendar:
     def _span(self, one: Occurrence, day: date | None) -> _Span:
         if day:
             one = Occurrence(day, day, one.start, one.end)
-        start, end = one.starts_at(self._zone), one.ends_at(self._zone)
+        start, end = one.starts_at(self.zone), one.ends_at(self.zone)
         if start is None:
             return _Span(one.first, one.last + DAY)
         if end is None and one.last > one.first:  # through its last day
-            end = datetime.combine(one.last + DAY, time(), self._zone)
+            end = datetime.combine(one.last + DAY, time(), self.zone)
         return _Span(start, end)
 
     def _times(self, span: _Span) -> Iterator[str]:
@@ -144,7 +151,7 @@ class _Calendar:
             return f"{name};VALUE=DATE:{_basic(when)}"
         if when.fold:  # with a zone, the repeated hour would mean its first pass
             return f"{name}:{_basic(when.astimezone(UTC))}Z"
-        return f"{name};TZID={self._zone.key}:{_basic(when)}"
+        return f"{name};TZID={self.zone.key}:{_basic(when)}"
 
     def _details(self, event: Event) -> Iterator[str]:
         stamp = event.changed_at.replace("-", "").replace(":", "")
@@ -152,7 +159,7 @@ class _Calendar:
         yield from (f"DTSTAMP:{stamp}", f"LAST-MODIFIED:{stamp}", f"SEQUENCE:{event.change}")
         yield f"SUMMARY:{_text(event.title)}"
         yield f"STATUS:{'CANCELLED' if event.cancelled else 'CONFIRMED'}"
-        language, markup = preferred(event.descriptions, self._language)
+        language, markup = preferred(event.descriptions, self.language)
         facts = {
             "meeting_point": event.place and event.meeting_point,
             "price": price_text(event, language),

@@ -1,148 +1,32 @@
-"""schema.org events, as a JSON-LD file and as the items of the change feed."""
+"""A JSON-LD file of schema.org events."""
 
-from collections.abc import Iterable, Iterator
-from datetime import tzinfo
-from functools import lru_cache
-from typing import IO, Any
-from urllib.parse import quote
+from datetime import datetime
+from typing import IO
+from zoneinfo import ZoneInfo
 
-import msgspec
-
-from ..markup import plain
-from ..model import Entry, Event, Occurrence, Organisation, Person, Place
-from .base import Agenda, preferred, to_come
-
-Json = dict[str, Any]
-
-_CONTEXT = "https://schema.org"
-_encode = msgspec.json.Encoder().encode
+from ..model import Event
+from .contract import Destination, FileDestination, FileOutput, Setup
+from .edition import Edition
+from .rendering import Part, Renderer
+from .schema_org import graph, graph_nodes
 
 
-def write(agenda: Agenda, file: IO[bytes]) -> None:
-    graph = Graph(file)
-    for event in agenda:
-        graph.add(event, agenda)
-    graph.close()
+class JsonLdOutput(FileOutput, kw_only=True, frozen=True):
+    content_type = "application/ld+json"
+
+    async def open(self, setup: Setup) -> Destination:
+        return FileDestination(_Nodes(setup.zone, setup.language), self.path, _write)
 
 
-class Graph:
-    """A JSON-LD document with one Event for each date, as search engines ask."""
+class _Nodes(Renderer, frozen=True):
+    zone: ZoneInfo
+    language: str
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._comma = file, b""
-        file.write(b'{"@context":"%s","@graph":[' % _CONTEXT.encode())
+    reads_the_clock = True
 
-    def add(self, event: Event, agenda: Agenda) -> None:
-        shared = _described(event, agenda.language)
-        for node in _dates(event, to_come(event.schedule, agenda.now), agenda.config.timezone):
-            self._file.write(self._comma + b"\n" + _script_safe(_encode(shared | node)))
-            self._comma = b","
-
-    def close(self) -> None:
-        self._file.write(b"\n]}\n")
+    def render(self, event: Event, now: datetime | None) -> Part:
+        return Part(graph_nodes(event, now, self.zone, self.language))
 
 
-def feed_items(agenda: Agenda) -> Iterator[tuple[str, str, bytes]]:
-    """One item for each event. Several dates are its subEvents."""
-    for event in agenda:
-        dates = list(_dates(event, event.schedule, agenda.config.timezone))
-        data = {"@context": _CONTEXT} | _described(event, agenda.language)
-        if len(dates) > 1:
-            last = max(event.schedule, key=Occurrence.over)
-            end = _when(last, agenda.config.timezone).get("endDate", last.last.isoformat())
-            parts = [{"@type": "Event", "name": event.title} | node for node in dates]
-            data |= {"startDate": dates[0]["startDate"], "endDate": end, "subEvent": parts}
-        else:
-            data |= dates[0]
-        yield event.id, event.source, _encode(data)
-
-
-def _script_safe(json: bytes) -> bytes:
-    """In JSON these characters can only be inside strings, where an escape means the same."""
-    return json.replace(b"<", rb"\u003c").replace(b">", rb"\u003e").replace(b"&", rb"\u0026")
-
-
-def _filled(node: Json) -> Json:
-    return {key: value for key, value in node.items() if value}
-
-
-def _urn(key: str) -> str:
-    return f"urn:plurio:{quote(key)}"
-
-
-def _dates(event: Event, wanted: Iterable[Occurrence], zone: tzinfo) -> Iterator[Json]:
-    used: set[str] = set()
-    for one in wanted:
-        node = _when(one, zone)
-        if len(event.schedule) > 1:
-            key = f"{event.id}/{node['startDate'][:16].replace(':', '')}"
-            while key in used:
-                key += "-"
-            used.add(key)
-            node["@id"] = _urn(key)
-        yield node
-
-
-def _when(one: Occurrence, zone: tzinfo) -> Json:
-    start, end = one.starts_at(zone), one.ends_at(zone)
-    node: Json = {"startDate": (start or one.first).isoformat()}
-    if end or not start or one.last > one.first:
-        node["endDate"] = (end or one.last).isoformat()
-    if one.daily:
-        hours = {"startTime": one.start, "endTime": one.end}
-        node["eventSchedule"] = _filled(
-            {"@type": "Schedule", "repeatFrequency": "P1D", "scheduleTimezone": str(zone)}
-            | {"startDate": one.first, "endDate": one.last}
-            | hours
-        )
-    return node
-
-
-def _described(event: Event, language: str) -> Json:
-    text = plain(preferred(event.descriptions, language)[1])
-    place = event.place or event.meeting_point
-    offers = [
-        {"@type": "Offer", "price": price.amount, "priceCurrency": "EUR"}
-        | _filled({"name": price.label, "url": event.ticket_url})
-        for price in event.prices
-    ]
-    if event.ticket_url and not offers:
-        offers = [{"@type": "Offer", "url": event.ticket_url}]
-    low, high = event.ages or (None, None)
-    return _filled(
-        {
-            "@type": "Event",
-            "@id": _urn(event.id),
-            "identifier": event.id,
-            "name": event.title,
-            "alternateName": event.subtitle,
-            "description": text,
-            "eventStatus": f"{_CONTEXT}/Event{'Cancelled' if event.cancelled else 'Scheduled'}",
-            "location": place and _entry(place),
-            "offers": offers,
-            "isAccessibleForFree": event.free,
-            "organizer": list(map(_entry, event.organisers)),
-            "performer": list(map(_entry, event.people)),
-            "image": event.pictures,
-            "url": event.contact.urls and event.contact.urls[0],
-            "keywords": event.categories,
-            "typicalAgeRange": event.ages and f"{low}-{'' if high is None else high}",
-        }
-    )
-
-
-@lru_cache(4096)
-def _entry(entry: Entry) -> Json:
-    kinds = {Place: "Place", Person: "Person", Organisation: "Organization"}
-    node: Json = {"@type": kinds[type(entry)], "@id": _urn(entry.id), "name": entry.name}
-    node["url"] = entry.contact.urls and entry.contact.urls[0]
-    if isinstance(entry, Place):
-        address = {
-            "streetAddress": entry.address.street_line(),
-            "postalCode": entry.address.postcode,
-            "addressLocality": entry.address.city,
-            "addressCountry": entry.address.country,
-        }
-        if any(address.values()):
-            node["address"] = {"@type": "PostalAddress"} | _filled(address)
-    return _filled(node)
+def _write(edition: Edition, file: IO[bytes]) -> None:
+    file.writelines(graph(edition.bodies()))

@@ -1,7 +1,8 @@
 """When a time zone's clocks change."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -21,3 +22,8 @@ def clock_changes(zone: ZoneInfo, years: range) -> Iterator[datetime]:
                 middle = (low + high) // 2
                 low, high = (middle, high) if offset(middle) == offset(low) else (low, middle)
             yield datetime.fromtimestamp(high * 60, UTC)
+
+
+@cache
+def days_of_change(zone: ZoneInfo, year: int) -> tuple[date, ...]:
+    return tuple(at.astimezone(zone).date() for at in clock_changes(zone, range(year, year + 1)))

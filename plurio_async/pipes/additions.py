@@ -1,18 +1,17 @@
 """Paragraphs that the configuration adds to descriptions. Templates only fill in values."""
 
 import html
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote as percent_encode
 
-from ..config.fields import PLACEHOLDER
-from ..config.settings import Addition
-from ..errors import Unreadable
-from ..model import Event, Note
-from ..values import Row, as_text, name_key, several
+from ..model import Event, Record, Unreadable
+from ..model.values import as_text, name_key, several
 from .contacts import read_url
-from .rules import Rules
+from .rules import Addition, Reading
 from .text import clean, escaped
 
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _VALUES: dict[str, Callable[[Event], object]] = {
     "id": lambda event: event.key,
     "title": lambda event: event.title,
@@ -27,24 +26,32 @@ _VALUES: dict[str, Callable[[Event], object]] = {
     "email": lambda event: event.contact.emails,
     "phone": lambda event: event.contact.phones,
 }
+"""The placeholders that show the event as it was read. Any other names a column."""
 
 
-def add_paragraphs(event: Event, row: Row, rules: Rules, notes: list[Note]) -> None:
-    layout = rules.layouts["events"]
+def template_columns(additions: Iterable[Addition]) -> Iterator[str]:
+    for addition in additions:
+        for template in (*addition.text.values(), addition.link or ""):
+            yield from (name for name in _PLACEHOLDER.findall(template) if name not in _VALUES)
+
+
+def add_paragraphs(event: Event, record: Record, reading: Reading) -> None:
+    notes = reading.notes
 
     def fill(template: str, encode: Callable[[str], str]) -> str | None:
         """None if a value is missing."""
-        parts = PLACEHOLDER.split(template)
+        parts = _PLACEHOLDER.split(template)
         for n, name in list(enumerate(parts))[1::2]:
-            value = _VALUES[name](event) if name in _VALUES else layout.extras[name](row)
+            value = _VALUES[name](event) if name in _VALUES else reading.map.extra(name, record)
             if not (text := clean(as_text(several(value)), name, notes)):
                 return None
             parts[n] = text if template == f"{{{name}}}" else encode(text)
         return "".join(parts)
 
     # A lone added line must not hide the full description in another language.
-    blank = layout.texts.keys() - event.descriptions.keys() if event.descriptions else set()
-    for addition in rules.settings.events.additions:
+    mapped = reading.map.translated.get("description", {})
+    blank = mapped.keys() - event.descriptions.keys() if event.descriptions else set()
+    for addition in reading.rules.additions:
         link = addition.link and _link(fill(addition.link, lambda v: percent_encode(v, safe="")))
         if not _applies(addition, event) or (addition.link and not link):
             continue

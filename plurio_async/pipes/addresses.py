@@ -3,10 +3,8 @@
 import re
 from functools import lru_cache
 
-from .. import causes
-from ..config.fields import EntryFields
-from ..model import Address, Note
-from ..values import SHORT, fold, quote
+from ..model import Address, Note, Reason, Record
+from ..model.values import SHORT, excerpt, fold
 from .text import line
 
 _PREFIXES = {"L": "LU", "B": "BE", "D": "DE", "F": "FR", "A": "AT", "I": "IT", "E": "ES", "P": "PT"}
@@ -38,29 +36,28 @@ _STREET_WORD = re.compile(
 )
 
 
-def read_address(row: EntryFields, notes: list[Note]) -> tuple[str, Address]:
+def read_address(record: Record, notes: list[Note]) -> tuple[str, Address]:
     """The name that a one-line address starts with, if any, and the address."""
     name = street = town = country = ""
-    if row.address is not None:
-        name, street, town, country = split_location(row.address, notes)
-    street = line(row.street, "street", notes) or street
-    number = line(row.number, "house number", notes)
-    postcode = line(row.postcode, "postcode", notes)
+    if record["address"] is not None:
+        name, street, town, country = split_location(record["address"], notes)
+    street = line(record["street"], "street", notes) or street
+    number = line(record["number"], "house number", notes)
+    postcode = line(record["postcode"], "postcode", notes)
     if formatted := _AS_NUMBER.fullmatch(postcode):
         postcode = formatted[1] + formatted[2]
-    city = line(row.city, "town", notes) or town
+    city = line(record["city"], "town", notes) or town
     if not (postcode or city) and (whole := _STREET_THEN_TOWN.fullmatch(street)):
         street, city = whole.groups()
     if not number or street.startswith(number) or street.endswith(f" {number}"):
         street, number = _split_street(street, number)
     prefix, postcode, city = _split_town(postcode, city, notes)
-    country = line(row.country, "country", notes) or country
+    country = line(record["country"], "country", notes) or country
     code = read_country(country)
     if country and not code:
-        notes.append(Note(causes.BAD_ADDRESS, f"The country {quote(country)} is unknown."))
+        notes.append(Reason.COUNTRY_UNKNOWN(country=excerpt(country)))
     if prefix and code and prefix != code:
-        reason = f"The postcode is from {prefix}, so the country {quote(country)} is left out."
-        notes.append(Note(causes.BAD_ADDRESS, reason))
+        notes.append(Reason.COUNTRY_DISAGREES(code=prefix, country=excerpt(country)))
     return name, Address(street, number, postcode, city, prefix or code)
 
 
@@ -118,8 +115,7 @@ def _split_town(postcode: str, city: str, notes: list[Note]) -> tuple[str, str, 
     if postcode and not own:
         return "", postcode, city
     if own and inside and own["code"] != inside["code"]:
-        reason = f"The postcode {quote(postcode)} and the town {quote(city)} disagree."
-        notes.append(Note(causes.BAD_ADDRESS, reason))
+        notes.append(Reason.TOWN_DISAGREES(postcode=excerpt(postcode), town=excerpt(city)))
         return "", "", inside["city"] or ""
     if not (found := own or inside):
         return "", "", city

@@ -4,8 +4,8 @@ import re
 from datetime import date
 from functools import lru_cache
 
-from ..errors import Unreadable
-from ..values import Value
+from ..model import Reason, Unreadable
+from ..model.values import Value
 from .times import simplified
 
 Ages = tuple[int, int | None]
@@ -39,7 +39,7 @@ _FORMS = (
 def read_ages(value: Value) -> Ages | None:
     """The youngest and the oldest age, or None for words such as "adults" and "all ages"."""
     if isinstance(value, date):
-        raise Unreadable("is a date, which a spreadsheet may have made of an age range")
+        raise Unreadable(Reason.DATE_AS_AGES())
     text = simplified(value).replace("und alter", "+")
     text = re.sub(
         r"(?:(\d+) ?(-|a|bis|to) ?)?(\d+) ?(?:mois|monaten?|meint|months?)\b",
@@ -59,4 +59,4 @@ def read_ages(value: Value) -> Ages | None:
             if kind == "from":
                 return low, None
             return (low, high) if kind == "range" else (0, high - (kind == "below"))
-    raise Unreadable("is not an age or a range of ages")
+    raise Unreadable(Reason.NOT_AGES())

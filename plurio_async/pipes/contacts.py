@@ -6,44 +6,32 @@ from functools import lru_cache
 from urllib.parse import quote as percent_encode
 from urllib.parse import urlsplit
 
-from .. import causes
-from ..config.fields import Fields
-from ..errors import Unreadable
-from ..model import NO_CONTACT, Contact, Note
-from ..values import Value, as_text, quote, several, short_text
+from ..model import Note, Reason, Unreadable
+from ..model.values import Value, as_text, excerpt, several, short_text
 
 _HOST = r"(?:[a-z0-9](?:[a-z0-9_-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]{1,62}"
 _EMAIL = re.compile(r"[\w!#$%&'*+=?^`{}~-]+(?:\.[\w!#$%&'*+=?^`{}~-]+)*", re.ASCII)
 _LONGEST_URL = 2000
 
 
-def read_contact(row: Fields, country: str, notes: list[Note]) -> Contact:
-    if row.url is None and row.email is None and row.phone is None:
-        return NO_CONTACT
-    return Contact(
-        each(read_urls, row.url, "link", notes),
-        each(read_emails, row.email, "e-mail address", notes),
-        each(lambda value: read_phones(value, country), row.phone, "phone number", notes),
-    )
-
-
 def each(
     read: Callable[[Value], tuple[str, ...]], value: Value, what: str, notes: list[Note]
 ) -> tuple[str, ...]:
+    """What `read` finds in each of the values. One that it refuses leaves a note."""
     found: list[str] = []
     for one in several(value):
         try:
             found += read(one)
         except Unreadable as error:
-            shown = re.sub(r"(?<=//)[^/@]{1,200}@", "***@", quote(one))
-            notes.append(Note(causes.BAD_CONTACT, f"The {what} {shown} {error}; it is left out."))
+            shown = re.sub(r"(?<=//)[^/@]{1,200}@", "***@", excerpt(one))
+            notes.append(Reason.CONTACT_UNREADABLE(what=what, value=shown, why=error.why))
     return tuple(dict.fromkeys(found))
 
 
 def read_urls(value: Value) -> tuple[str, ...]:
     text = as_text(value).strip()
     if len(text) > _LONGEST_URL:
-        raise Unreadable(f"is longer than {_LONGEST_URL} characters")
+        raise Unreadable(Reason.TOO_LONG(limit=_LONGEST_URL))
     text = re.sub(r"^\w+ ?: (?=https?://|www\.)|(?<=[a-z])\.$", "", text)
     if access := re.fullmatch(r"[^#:]*#(https?://[^#]+)#[^#]*", text):  # Access's hyperlink type
         text = access[1]
@@ -59,16 +47,16 @@ def read_url(text: str) -> str:
         url = urlsplit(f"https://{text.removeprefix('//')}" if bare else text)
         host, port = (url.hostname or "").encode("idna").decode(), url.port
     except ValueError:
-        raise Unreadable("is not a web address") from None
+        raise Unreadable(Reason.NOT_A_LINK()) from None
     if url.scheme not in ("http", "https"):
-        raise Unreadable("is not an http or https address")
+        raise Unreadable(Reason.NOT_HTTP())
     if "@" in url.netloc:
-        raise Unreadable("holds a login, or is an e-mail address")
+        raise Unreadable(Reason.LOGIN_IN_LINK())
     named = re.fullmatch(_HOST, host) and not re.search(r"\.(pdf|jpe?g|png|html?|docx?)$", host)
     if not (named or (not bare and re.fullmatch(r"[\d.]{7,15}|localhost", host))):
-        raise Unreadable("is not a web address")
+        raise Unreadable(Reason.NOT_A_LINK())
     if not text.isprintable() or (bare and " " in text):
-        raise Unreadable("is not a web address")
+        raise Unreadable(Reason.NOT_A_LINK())
     whole = url._replace(netloc=f"{host}:{port}" if port else host).geturl()
     return percent_encode(whole, safe="%/:?#[]@!$&'()*+,;=~")
 
@@ -85,7 +73,7 @@ def read_emails(value: Value) -> tuple[str, ...]:
         text,
     )
     if not words or re.search(r"\w", rest):
-        raise Unreadable("is not an e-mail address")
+        raise Unreadable(Reason.NOT_AN_EMAIL())
     return tuple(map(_email, words))
 
 
@@ -96,7 +84,7 @@ def _email(word: str) -> str:
     except UnicodeError:
         domain = ""
     if not (_EMAIL.fullmatch(local) and re.fullmatch(_HOST, domain) and len(local + domain) < 254):
-        raise Unreadable("is not an e-mail address")
+        raise Unreadable(Reason.NOT_AN_EMAIL())
     return f"{local}@{domain}"
 
 
@@ -114,7 +102,7 @@ def read_phones(value: Value, country: str) -> tuple[str, ...]:
             numbers = [_phone(part, country)]
         found += numbers
     if not (found and all(found)):
-        raise Unreadable("is not a phone number")
+        raise Unreadable(Reason.NOT_A_PHONE())
     return tuple(found)
 
 

@@ -7,8 +7,8 @@ from itertools import pairwise, product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from ..errors import Unreadable
-from ..values import Value, as_text
+from ..model import Reason, Unreadable
+from ..model.values import Value, as_text
 from .times import AND, CLOCK, FROM, UNTIL, hours_between, minutes, read_times, simplified
 
 _MONTH_NAMES = (
@@ -67,10 +67,6 @@ _NO_DAY |= {(1900, 1, 1), (1904, 1, 1), (1970, 1, 1)}
 _NEVER = {(2079, 6, 6), (2999, 12, 31), (9999, 1, 1), (9999, 12, 31)}
 
 
-class MonthFirst(Unreadable):
-    """A numeric date that only makes sense with the month first."""
-
-
 class Moment(NamedTuple):
     """A local date and time. A placeholder such as 1900-01-01 has no day."""
 
@@ -122,7 +118,7 @@ def read_dates(value: Value, zone: tzinfo, midnight_is_a_day: bool = False) -> t
             start, end = moment(first, first.clock), moment(first, first.end_clock)
             return start, Moment(None, end.clock)
         if last and (first.end_clock is not None or (first.clock is None and last.clock)):
-            raise Unreadable("mixes several days with hours; give the hours in their own fields")
+            raise Unreadable(Reason.DAYS_WITH_HOURS())
         return moment(first, first.clock), last and moment(last, last.clock)
 
     return tuple(period(*group) for group in groups)
@@ -154,7 +150,7 @@ def _named_zone(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise Unreadable("names an unknown time zone") from None
+        raise Unreadable(Reason.UNKNOWN_ZONE()) from None
 
 
 def _scan(text: str) -> list[list[_Typed]]:
@@ -174,7 +170,7 @@ def _scan(text: str) -> list[list[_Typed]]:
             position = link.end()
             groups.append([])
         else:
-            raise Unreadable("is not a full date")
+            raise Unreadable(Reason.NOT_A_DATE())
 
 
 def _scan_one(text: str, position: int) -> tuple[_Typed, int]:
@@ -182,7 +178,7 @@ def _scan_one(text: str, position: int) -> tuple[_Typed, int]:
     while not (found := _match_date(text, position)):
         word = _WORD.match(text, position)
         if not word or not (word[1] in _FILLERS or word[1] in _WEEKDAYS):
-            raise Unreadable("is not a full date")
+            raise Unreadable(Reason.NOT_A_DATE())
         if word[1] not in _FILLERS:
             weekdays = _WEEKDAYS[word[1]]
         position = word.end()
@@ -244,22 +240,22 @@ def _lend(dates: list[_Typed]) -> None:
 
 def _day(typed: _Typed) -> date | None:
     if len(typed.parts) < 3:
-        raise Unreadable("is not a full date")
+        raise Unreadable(Reason.NOT_A_DATE())
     year, month, number = key = typed.parts["y"], typed.parts["m"], typed.parts["d"]
     if key in _NO_DAY:
         return None
     if key in _NEVER:
-        raise Unreadable("is a placeholder, not a date")
+        raise Unreadable(Reason.PLACEHOLDER_DATE())
     if 12 < month <= 31 and number <= 12:
-        raise MonthFirst("has the month first, but numeric dates are read day first")
+        raise Unreadable(Reason.MONTH_FIRST())
     try:
         day = date(year, month, number)
     except ValueError:
-        raise Unreadable("is not a day of the calendar") from None
+        raise Unreadable(Reason.NOT_A_DAY()) from None
     if not 1900 < year < 2200:
-        raise Unreadable("has an implausible year")
+        raise Unreadable(Reason.IMPLAUSIBLE_YEAR())
     if typed.weekdays and day.isoweekday() not in typed.weekdays:
-        raise Unreadable("names a weekday that does not fit the date")
+        raise Unreadable(Reason.WRONG_WEEKDAY())
     return day
 
 

@@ -4,8 +4,8 @@ import re
 from datetime import date
 from functools import lru_cache
 
-from ..errors import Unreadable
-from ..values import Value, as_text, fold, several, short_text
+from ..model import Note, Reason, Record, Unreadable
+from ..model.values import Value, as_text, excerpt, fold, several, short_text
 
 _YES = r"true|t|yes|y|oui|o|vrai|ja|j|jo|wahr|wouer|x|on|1"
 _NO = r"false|f|no|n|non|faux|nein|nee|neen|falsch|off|0"
@@ -30,8 +30,17 @@ def read_flag(value: Value, field: str) -> bool:
     """A blank is no. Several values must agree."""
     answers = {_answer(one, field) for one in several(value)}
     if len(answers) > 1:
-        raise Unreadable("says both yes and no")
+        raise Unreadable(Reason.YES_AND_NO())
     return True in answers
+
+
+def is_published(record: Record, notes: list[Note]) -> bool:
+    value = record["published"]
+    try:
+        return read_flag(value, "published")
+    except Unreadable as error:
+        notes.append(Reason.PUBLISHED_UNREADABLE(value=excerpt(value), why=error.why))
+        return False
 
 
 def _answer(value: Value, field: str) -> bool:
@@ -45,4 +54,4 @@ def _answer(value: Value, field: str) -> bool:
         return True
     if text in ("-", "☐") or re.fullmatch(f"{_NO}|{no}", fold(text)):
         return False
-    raise Unreadable("is neither yes nor no")
+    raise Unreadable(Reason.NOT_A_FLAG())

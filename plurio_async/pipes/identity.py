@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from hashlib import sha256
 
 from ..errors import ConfigError
-from ..values import name_key
+from ..model.values import name_key
+from .rules import Alias
 
 _NAMESPACE = uuid.UUID("6f0f6c1e-7b0b-5d0a-9a57-706c7572696f")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -35,23 +36,23 @@ def tidy_key(key: str) -> str:
     return key if len(key) <= 120 and key.isprintable() else derived_key(key)
 
 
-def resolve_aliases(kind: str, aliases: Mapping[str, str]) -> dict[str, tuple[str, str]]:
-    """From each aliased id to the id at the end of its chain, and the name given for that."""
+def resolve_aliases(kind: str, aliases: Mapping[str, str]) -> dict[str, Alias]:
+    """From each aliased id to the end of its chain."""
 
-    def target(text: str) -> tuple[str, str]:
+    def target(text: str) -> Alias:
         if _UUID.fullmatch(text.strip().lower()):
-            return text.strip().lower(), ""
-        return id_for_name(kind, text), " ".join(text.split())
+            return Alias(text.strip().lower(), "")
+        return Alias(id_for_name(kind, text), " ".join(text.split()))
 
-    steps = {target(alias)[0]: target(to) for alias, to in aliases.items()}
+    steps = {target(alias).id: target(to) for alias, to in aliases.items()}
     resolved = {}
     for alias in aliases:
-        start = target(alias)[0]
+        start = target(alias).id
         path, end = {start}, steps[start]
-        while end[0] in steps:
-            if end[0] in path:
+        while end.id in steps:
+            if end.id in path:
                 raise ConfigError(f'aliases.{kind}: "{alias}" leads into a circle of aliases.')
-            path.add(end[0])
-            end = steps[end[0]]
+            path.add(end.id)
+            end = steps[end.id]
         resolved[start] = end
     return resolved

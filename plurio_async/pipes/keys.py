@@ -1,9 +1,7 @@
 """The key by which an event is recognised from one night to the next."""
 
-from collections.abc import Sequence
-
-from ..errors import Unreadable
-from ..values import Row, Value, as_text, key_of, name_key, several
+from ..model import Record, Unreadable
+from ..model.values import Value, as_text, key_of, name_key, several
 from .dates import read_dates
 from .identity import derived_key, tidy_key
 from .rules import Rules
@@ -13,19 +11,11 @@ NO_KEY = "?none-"
 """Starts the key under which a row with a blank id is reported."""
 
 
-def event_keys(rows: Sequence[Row], rules: Rules) -> list[str]:
-    layout = rules.layouts["events"]
-    fields = rules.settings.events.id_from
-    if fields is None and "id" in layout.getters:
-        keys = map(tidy_key, map(key_of, layout.column("id", rows)))
-        return [
-            key or NO_KEY + derived_key(as_text(row)) for key, row in zip(keys, rows, strict=True)
-        ]
-    columns = [
-        [_canonical(field, value, rules) for value in layout.column(field, rows)]
-        for field in fields or ("title", "start")
-    ]
-    return [derived_key(*values) for values in zip(*columns, strict=True)]
+def event_key(record: Record, rules: Rules) -> str:
+    if rules.id_from is None and "id" in record.fields:
+        return tidy_key(key_of(record["id"])) or NO_KEY + derived_key(as_text(record.row))
+    fields = rules.id_from or ("title", "start")
+    return derived_key(*(_canonical(field, record[field], rules) for field in fields))
 
 
 def _canonical(field: str, value: Value, rules: Rules) -> str:
@@ -37,6 +27,13 @@ def _canonical(field: str, value: Value, rules: Rules) -> str:
             return str([read_times(one) for one in several(value)])
         except Unreadable:
             pass
+    return comparable(value)
+
+
+def comparable(value: Value) -> str:
+    """A raw value, apart from case and spacing."""
+    if isinstance(value, dict):  # by language
+        value = tuple(value.values())
     return name_key(as_text(several(value)))
 
 

@@ -5,10 +5,9 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 
-from ..errors import Unreadable
-from ..markup import without_struck
-from ..model import FREE, Price
-from ..values import Value, fold, short_text
+from ..model import FREE, Price, Reason, Unreadable
+from ..model.values import Value, fold, short_text
+from ..support.markup import without_struck
 
 _NUMBER = r"\d{1,3}(?:[.,' ]\d{3})+(?:[.,]\d\d)?(?!\d)|\d+(?:[.,]\d+)?"
 _EURO = r"(?:€|\beuros?(?![^\W\d])|\beur(?![^\W\d])|(?<=\d)eur(?:os?)?\b)"
@@ -75,11 +74,11 @@ def read_prices(value: Value) -> tuple[Price, ...]:
     text = short_text(value).replace("’", "'")
     text = re.sub(r"(?i)(?<![\d.,])(\d\d) ?(?:cents?|ct)\b", r"0,\1 €", text)
     if re.search(r"[$£¥%]", text) or _NOT_A_PRICE.search(fold(text)):
-        raise Unreadable("is not a plain price in euros")
+        raise Unreadable(Reason.NOT_EUROS())
     if re.search(rf"(?:^|[:(] ?|{_EURO} )[-−–] ?\d|[-−–] ?{_EURO} ?\d", text, re.I) and (
         len(re.findall(_NUMBER, text)) == 1
     ):
-        raise Unreadable("is negative")
+        raise Unreadable(Reason.NEGATIVE_PRICE())
     # In "5/8 €" and "5-8 €" the sign stands for both.
     text = _SHARED_SIGN.sub(lambda m: "".join(f"{n} € / " for n in re.findall(_NUMBER, m[1])), text)
     text = re.sub(r"^(€ ?[\d.,]+) ?[-–/] ?(?=[\d.,]+$)", r"\1 / € ", text)
@@ -87,18 +86,18 @@ def read_prices(value: Value) -> tuple[Price, ...]:
     amounts = list((_AMOUNT if in_euros else _BARE).finditer(text))
     amounts = _without_asides(text, amounts)
     if not amounts:
-        raise Unreadable("names no price")
+        raise Unreadable(Reason.NO_AMOUNT())
     prices, labels = [], _labels(text, amounts)
     for amount, label in zip(amounts, labels, strict=True):
         doubtful = not _names_a_tariff(label) if any(labels) else _DATE.search(text)
         if amount.lastgroup == "bare" and doubtful:
-            raise Unreadable("has a number that need not be a price")
+            raise Unreadable(Reason.STRAY_NUMBER())
         prices.append(Price(_amount(amount), label[:255]))
     if any(price.amount for price in prices):
         return tuple(dict.fromkeys(prices))
     if all(_STILL_FREE.fullmatch(fold(price.label)) for price in prices):
         return FREE
-    raise Unreadable("does not say that it is free for all")
+    raise Unreadable(Reason.NOT_FREE_FOR_ALL())
 
 
 def _without_asides(text: str, amounts: list[re.Match[str]]) -> list[re.Match[str]]:
@@ -125,7 +124,7 @@ def _amount(found: re.Match[str]) -> float:
         return _checked(float(f"{found['whole']}.{found['cents']}"))
     number = found[found.lastgroup or 0]
     if found.lastgroup == "bare" and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number):
-        raise Unreadable("could be thousands or decimals")
+        raise Unreadable(Reason.THOUSANDS_OR_DECIMALS())
     decimals = re.fullmatch(r"(.*)[.,](\d{1,2}|\d{4,}|(?<=^0[.,])\d{3})", number)
     whole, fraction = decimals.groups() if decimals else (number, "0")
     return _checked(float(re.sub(r"\D", "", whole) + "." + fraction))
@@ -133,7 +132,7 @@ def _amount(found: re.Match[str]) -> float:
 
 def _checked(amount: float) -> float:
     if not 0 <= amount < 100_000 or 0 < amount < 0.005:
-        raise Unreadable("is negative" if amount < 0 else "is no plausible price")
+        raise Unreadable(Reason.NEGATIVE_PRICE() if amount < 0 else Reason.IMPLAUSIBLE_PRICE())
     return round(amount, 2)
 
 

@@ -9,15 +9,13 @@ from zoneinfo import ZoneInfo
 
 from dateutil.rrule import rrulestr
 
-from .. import causes
-from ..config.settings import CalendarSource
-from ..errors import Omit, Unreadable
-from ..model import DAY, Note, Occurrence
-from ..values import Value, as_text, quote, several
+from ..model import DAY, LeftOut, Occurrence, Reason, Unreadable
+from ..model.values import Value, as_text, excerpt, several
 from .dates import Moment, read_dates
-from .rules import Rules
+from .rules import Reading
 
 MOST_DATES = 10_000
+_MOST_RULES = 10
 _MOST_STEPS = 100_000
 _LINE = re.compile(r"(RRULE|RDATE|EXDATE|DTSTART)((?:;[^:]*)?):(.*)", re.I)
 _PART = re.compile(r"FREQ=(DAILY|WEEKLY|MONTHLY|YEARLY)|(COUNT|INTERVAL)=[1-9]\d*|(BY\w+|WKST)=.+")
@@ -32,21 +30,21 @@ class _Recurrence:
 
 
 def repeat(
-    firsts: list[Occurrence], value: Value, zone: tzinfo | None, rules: Rules, notes: list[Note]
+    firsts: list[Occurrence], value: Value, zone: tzinfo | None, reading: Reading
 ) -> list[Occurrence]:
     """`zone` is the one the start was given in. Only a named one has clock changes of its own."""
     try:
-        recurrence = _read("\n".join(map(as_text, several(value))), rules.zone)
-        home = zone if isinstance(zone, ZoneInfo) else rules.zone
+        recurrence = _read("\n".join(map(as_text, several(value))), reading.rules.zone)
+        home = zone if isinstance(zone, ZoneInfo) else reading.rules.zone
         found: list[Occurrence] = []
         for first in firsts:
-            found += _series(first, recurrence, home, rules, notes)
+            found += _series(first, recurrence, home, reading)
             if len(found) > MOST_DATES:
-                raise Unreadable(f"gives more than {MOST_DATES:,} dates")
+                raise Unreadable(Reason.TOO_MANY_DATES(limit=MOST_DATES))
+        if not found:
+            raise Unreadable(Reason.NO_DATES())
     except Unreadable as error:
-        raise Omit(f"The recurrence {quote(value)} {error}.", causes.BAD_RULE) from None
-    if not found:
-        raise Omit(f"The recurrence {quote(value)} gives no date.", causes.BAD_RULE)
+        raise LeftOut(Reason.RULE_UNREADABLE(value=excerpt(value), why=error.why)) from None
     return found
 
 
@@ -67,8 +65,8 @@ def _read(text: str, zone: tzinfo) -> _Recurrence:
             recurrence.added += moments
         elif name.upper() == "EXDATE":
             recurrence.excluded.update(moment[:2] for moment in moments)
-    if len(recurrence.rules) > 10:
-        raise Unreadable("has more than 10 rules")
+    if len(recurrence.rules) > _MOST_RULES:
+        raise Unreadable(Reason.TOO_MANY_RULES(limit=_MOST_RULES))
     return recurrence
 
 
@@ -80,7 +78,7 @@ def _rule(text: str, zone: tzinfo) -> tuple[str, Moment | None]:
         elif len(part) < 2000 and _PART.fullmatch(part := part.replace(" ", "")):
             parts.append(part)
         else:
-            raise Unreadable("is not a daily, weekly, monthly or yearly RRULE")
+            raise Unreadable(Reason.UNSUPPORTED_RULE())
     return ";".join(parts), until
 
 
@@ -98,13 +96,13 @@ def _steps(rule: str, start: datetime) -> Iterator[datetime]:
                 break
             yield step.replace(step.year - shift)
     except (ValueError, TypeError, IndexError, OverflowError):
-        raise Unreadable("is not a valid RRULE") from None
+        raise Unreadable(Reason.NOT_A_RULE()) from None
 
 
 def _series(
-    first: Occurrence, recurrence: _Recurrence, home: tzinfo, rules: Rules, notes: list[Note]
+    first: Occurrence, recurrence: _Recurrence, home: tzinfo, reading: Reading
 ) -> Iterator[Occurrence]:
-    zone = rules.zone
+    zone = reading.rules.zone
     begins = first.starts_at(zone)
     if begins is None:
         begins, home = datetime.combine(first.first, time(), zone), zone
@@ -113,15 +111,14 @@ def _series(
     for rule, until in recurrence.rules:
         pair = list(islice(_steps(rule, origin), 2))
         if pair and pair[0] != origin:
-            reason = f"The start {first.first} is not one of the rule's dates, so it is left out."
-            notes.append(Note(causes.BAD_TIME, reason))
-        typed = not isinstance(rules.settings, CalendarSource)
+            reading.notes.append(Reason.START_OFF_THE_RULE(day=str(first.first)))
+        typed = reading.rules.dialect.end_may_close_a_series
         if typed and pair[1:] and first.last - first.first >= max(pair[1] - pair[0], DAY):
             # Occurrences would overlap, so the end date closes the series, not its first date.
             until = until or Moment(first.last)
             first = Occurrence(first.first, first.first, first.start, first.end)
         steps = (step.replace(tzinfo=home).astimezone(zone) for step in _steps(rule, origin))
-        starts += islice(_within(steps, until, "COUNT=" in rule, first, rules), MOST_DATES + 1)
+        starts += islice(_within(steps, until, "COUNT=" in rule, first, reading), MOST_DATES + 1)
     for added in recurrence.added:
         clock = begins.time() if added.clock is None else time(*divmod(added.clock, 60))
         starts.append(datetime.combine(added.day or first.first, clock, zone))
@@ -132,7 +129,11 @@ def _series(
 
 
 def _within(
-    steps: Iterator[datetime], until: Moment | None, counted: bool, first: Occurrence, rules: Rules
+    steps: Iterator[datetime],
+    until: Moment | None,
+    counted: bool,
+    first: Occurrence,
+    reading: Reading,
 ) -> Iterator[datetime]:
     """A rule with no end gives the dates from today to the horizon, and at least the next one."""
     if until and until.day:
@@ -144,14 +145,15 @@ def _within(
     elif counted:
         yield from steps
     else:
-        horizon = max(rules.today, first.first) + timedelta(rules.horizon_days)
+        today = reading.today()
+        horizon = max(today, first.first) + timedelta(reading.rules.horizon_days)
         length = first.last - first.first + DAY * first.overnight
         to_come = False
         for step in steps:
             if step.date() > horizon and to_come:
                 return
-            if step.date() + length >= rules.today:
-                to_come = step.date() > rules.today
+            if step.date() + length >= today:
+                to_come = step.date() > today
                 yield step
 
 

@@ -4,15 +4,12 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, tzinfo
 from functools import lru_cache
+from typing import NamedTuple
 
-from .. import causes
-from ..config.fields import EventFields
-from ..config.settings import WikiSource
-from ..errors import Omit, Unreadable
-from ..model import DAY, Note, Occurrence
-from ..values import Value, as_text, filled, fold, quote, several
-from .dates import Moment, MonthFirst, Period, read_dates
-from .rules import Rules
+from ..model import DAY, LeftOut, Note, Occurrence, Reason, Record, Unreadable
+from ..model.values import Value, as_text, excerpt, filled, fold, several
+from .dates import Moment, Period, read_dates
+from .rules import Reading
 from .times import read_times
 
 _CLOCKS: dict[int | None, time | None] = {n: time(n // 60 % 24, n % 60) for n in range(1441)}
@@ -22,22 +19,31 @@ _NO_END = Moment(None)
 _Hours = tuple[int | None, int | None]
 
 
-def read_schedule(row: EventFields, rules: Rules, notes: list[Note]) -> list[Occurrence]:
-    """Raises Omit where no start is certain. A doubtful end or time is left out with a note."""
-    periods = _periods(row, rules, notes)
-    hours, problems = _hours(row.start_time, row.end_time, rules.zone)
+class _Refused(NamedTuple):
+    """A value in a date field that could not be read."""
+
+    value: str
+    why: Note
+
+
+def read_schedule(record: Record, reading: Reading) -> list[Occurrence]:
+    """Raises LeftOut where no start is certain. A doubtful end or time is dropped with a note."""
+    zone, notes = reading.rules.zone, reading.notes
+    periods = _periods(record["start"], record["end"], reading)
+    hours, problems = _hours(record["start_time"], record["end_time"], zone)
     notes += problems
     if len(hours) == 1:
-        found = [_occurrence(start, end, hours[0], rules, notes) for start, end in periods]
+        found = [_occurrence(start, end, hours[0], reading) for start, end in periods]
     elif len(periods) == 1:
-        found = [_occurrence(*periods[0], pair, rules, notes) for pair in hours]
+        found = [_occurrence(*periods[0], pair, reading) for pair in hours]
     else:
-        found = _several_of_both(row, periods, hours, rules, notes)
-    if row.recurrence is not None and not _ONCE.fullmatch(fold(as_text(row.recurrence))):
+        found = _several_of_both(record, periods, hours, reading)
+    recurrence = record["recurrence"]
+    if recurrence is not None and not _ONCE.fullmatch(fold(as_text(recurrence))):
         from .recurrence import repeat
 
-        found = repeat(found, row.recurrence, periods[0][0].typed_zone, rules, notes)
-    return [_on_the_clock(one, rules.zone, notes) if _early(one) else one for one in found]
+        found = repeat(found, recurrence, periods[0][0].typed_zone, reading)
+    return [_on_the_clock(one, zone, notes) if _early(one) else one for one in found]
 
 
 def in_order(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
@@ -51,39 +57,39 @@ def in_order(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
 @lru_cache(8192, typed=True)
 def _cell(
     value: Value, zone: tzinfo, midnight_is_a_day: bool
-) -> tuple[tuple[Period, ...], tuple[tuple[bool, str], ...]]:
-    """The periods in a field, and for each unreadable value whether the month is first, and why."""
+) -> tuple[tuple[Period, ...], tuple[_Refused, ...]]:
+    """The periods in a field, and its unreadable values."""
     periods: list[Period] = []
     problems = []
     for one in several(value):
         try:
             periods += read_dates(one, zone, midnight_is_a_day)
         except Unreadable as error:
-            problems.append((isinstance(error, MonthFirst), f"{quote(one)} {error}"))
+            problems.append(_Refused(excerpt(one), error.why))
     return tuple(dict.fromkeys(periods)), tuple(problems)
 
 
-def _periods(row: EventFields, rules: Rules, notes: list[Note]) -> tuple[Period, ...]:
-    starts, problems = _cell(row.start, rules.zone, rules.settings.midnight_is_a_day)
-    if len(starts) != 1 or problems or starts[0][0].day is None:
+def _periods(start_field: Value, end_field: Value, reading: Reading) -> tuple[Period, ...]:
+    rules = reading.rules
+    starts, refusals = _cell(start_field, rules.zone, rules.dialect.midnight_is_a_day)
+    if len(starts) != 1 or refusals or starts[0][0].day is None:
         starts = tuple(period for period in starts if period[0].day)
-        for month_first, problem in problems:
-            cause = causes.MONTH_FIRST if month_first else causes.NO_START
+        for value, why in refusals:
             if not starts:
-                raise Omit(f"The start {problem}.", cause)
-            notes.append(Note(cause, f"The start {problem}, so that date is left out."))
+                raise LeftOut(Reason.START_UNREADABLE(value=value, why=why, cause=why.cause))
+            reading.notes.append(Reason.ONE_START_UNREADABLE(value=value, why=why, cause=why.cause))
+        if not starts and filled(start_field):
+            raise LeftOut(Reason.START_PLACEHOLDER(value=excerpt(start_field)))
         if not starts:
-            shown = f"{quote(row.start)} is a placeholder" if filled(row.start) else "is empty"
-            raise Omit(f"The start {shown}.", causes.NO_START)
-    if row.end is None or not (ends := _ends(row.end, rules, notes)):
+            raise LeftOut(Reason.START_EMPTY())
+    if end_field is None or not (ends := _ends(end_field, reading)):
         return starts
     if len(starts) == 1 == len(ends):
         return ((starts[0][0], _end_of(starts[0], ends[0])),)
     if len(ends) == 1 and ends[0].day is None:
         ends *= len(starts)
     if len(ends) != len(starts):
-        reason = f"The ends {quote(row.end)} do not pair up with the starts, so they are left out."
-        notes.append(Note(causes.BAD_END, reason))
+        reading.notes.append(Reason.ENDS_UNPAIRED(value=excerpt(end_field)))
         return starts
     # A wiki keeps values in no particular order.
     firsts = sorted((start for start, _ in starts), key=_position)
@@ -101,8 +107,9 @@ def _position(moment: Moment) -> tuple[date, int]:
     return moment.day or date.min, moment.clock or 0
 
 
-def _ends(value: Value, rules: Rules, notes: list[Note]) -> list[Moment]:
-    periods, problems = _cell(value, rules.zone, rules.settings.midnight_is_a_day)
+def _ends(value: Value, reading: Reading) -> list[Moment]:
+    rules = reading.rules
+    periods, problems = _cell(value, rules.zone, rules.dialect.midnight_is_a_day)
     if not problems:
         return [end or start for start, end in periods if end or start != _NO_END]
     # A bare number in a date column is not a time of day.
@@ -110,7 +117,7 @@ def _ends(value: Value, rules: Rules, notes: list[Note]) -> list[Moment]:
         clocks, unreadable = _clocks(value, rules.zone)
         if clocks and not unreadable:
             return [Moment(None, start if end is None else end) for start, end in clocks]
-    notes.append(Note(causes.BAD_END, f"The end {problems[0][1]}, so it is left out."))
+    reading.notes.append(Reason.END_UNREADABLE(value=problems[0].value, why=problems[0].why))
     return []
 
 
@@ -125,8 +132,7 @@ def _clocks(value: Value, zone: tzinfo) -> tuple[list[_Hours], list[Note]]:
             periods, problems = _cell(one, zone, True)
             found += [(at.clock, end and end.clock) for at, end in periods if at.clock is not None]
             if problems:
-                reason = f"The time {quote(one)} {error}, so it is left out."
-                notes.append(Note(causes.BAD_TIME, reason))
+                notes.append(Reason.TIME_UNREADABLE(value=excerpt(one), why=error.why))
     return found, notes
 
 
@@ -139,40 +145,35 @@ def _hours(start: Value, end: Value, zone: tzinfo) -> tuple[tuple[_Hours, ...], 
         pairs = zip(starts or [(None, None)], ends, strict=True)
         starts = [(first[0], last[0] if last[1] is None else last[1]) for first, last in pairs]
     elif ends:
-        reason = f"The end times {quote(end)} do not pair up with the starts, so they are left out."
-        more.append(Note(causes.BAD_TIME, reason))
+        more.append(Reason.END_TIMES_UNPAIRED(value=excerpt(end)))
     return tuple(starts) or ((None, None),), (*notes, *more)
 
 
 def _several_of_both(
-    row: EventFields,
+    record: Record,
     periods: tuple[Period, ...],
     hours: tuple[_Hours, ...],
-    rules: Rules,
-    notes: list[Note],
+    reading: Reading,
 ) -> list[Occurrence]:
     """Two dates and two times may be two showings or four."""
-    reason = f"It is not clear on which dates the times {quote(row.start_time)} apply."
-    columns = row.start, row.start_time
-    if row.end is None and all(isinstance(c, tuple) and len(c) == len(hours) for c in columns):
-        rows = [
-            EventFields(start=day, start_time=f"{_shown(start)}", end_time=_shown(end))
-            for day, (start, end) in zip(several(row.start), hours, strict=False)
+    columns = record["start"], record["start_time"]
+    if record["end"] is None and all(type(c) is tuple and len(c) == len(hours) for c in columns):
+        dates = [
+            Record({"start": day, "start_time": _shown(start), "end_time": _shown(end)})
+            for day, (start, end) in zip(several(record["start"]), hours, strict=False)
         ]
-        if len(rows) == len(periods) == len(hours):  # columns side by side: date 1, time 1, …
-            return [one for part in rows for one in read_schedule(part, rules, notes)]
-    notes.append(Note(causes.BAD_TIME, f"{reason} They are left out."))
-    return [_occurrence(start, end, (None, None), rules, notes) for start, end in periods]
+        if len(dates) == len(periods) == len(hours):  # columns side by side: date 1, time 1, …
+            return [one for part in dates for one in read_schedule(part, reading)]
+    reading.notes.append(Reason.TIMES_WITHOUT_DATES(value=excerpt(record["start_time"])))
+    return [_occurrence(start, end, (None, None), reading) for start, end in periods]
 
 
 def _shown(clock: int | None) -> str:
     return "" if clock is None else f"{clock // 60:02}:{clock % 60:02}"
 
 
-def _occurrence(
-    start: Moment, end: Moment | None, hours: _Hours, rules: Rules, notes: list[Note]
-) -> Occurrence:
-    first = start.day
+def _occurrence(start: Moment, end: Moment | None, hours: _Hours, reading: Reading) -> Occurrence:
+    first, notes = start.day, reading.notes
     assert first is not None
     opens, closes = hours
     if end is None:
@@ -180,14 +181,13 @@ def _occurrence(
             return _with_hours(first, first, opens, closes, notes)
         end = _NO_END
     last = end.day or first
-    if isinstance(rules.settings, WikiSource):
+    if reading.rules.dialect.hides_offsets:
         _refuse_hidden_offset(start, end)
     for own, column in ((start.clock, opens), (end.clock, closes)):
         if own and column is not None and own != column and own != 1439:
-            reason = f"The date says {_shown(own)}; the time field's {_shown(column)} is used."
-            notes.append(Note(causes.BAD_TIME, reason))
+            notes.append(Reason.TIMES_DISAGREE(in_date=_shown(own), in_field=_shown(column)))
     if last < first:
-        raise Omit(f"It starts on {first} and ends on {last}.", causes.BACKWARDS)
+        raise LeftOut(Reason.DAYS_BACKWARDS(first=str(first), last=str(last)))
     if hours == (None, None) and start.clock is not None and end.day and not end.daily:
         return _unbroken(first, last, start, end, notes)
     if opens is None:
@@ -202,11 +202,7 @@ def _occurrence(
 
 def _refuse_hidden_offset(start: Moment, end: Moment) -> None:
     if None not in (start.clock, end.clock) and bool(start.typed_zone) != bool(end.typed_zone):
-        raise Omit(
-            "Only one of its dates shows a time zone. The wiki hides numeric offsets, "
-            "so the other may be local time or UTC.",
-            causes.HIDDEN_ZONE,
-        )
+        raise LeftOut(Reason.HIDDEN_ZONE())
 
 
 def _unbroken(first: date, last: date, start: Moment, end: Moment, notes: list[Note]) -> Occurrence:
@@ -218,13 +214,13 @@ def _unbroken(first: date, last: date, start: Moment, end: Moment, notes: list[N
     if end.clock is None or (first, start.fold, start.clock) == (last, end.fold, end.clock):
         if last == first + DAY and start.clock >= 16 * 60:
             # An evening whose end is the next day, without a time.
-            reason = f"The end {last} has no time, so it is read as the end of that night."
-            notes.append(Note(causes.BAD_TIME, reason))
+            notes.append(Reason.END_OF_THE_NIGHT(day=str(last)))
             last = first
         return Occurrence(first, last, opens, None, last > first, (start.fold, 0))
     if last == first and end.clock <= start.clock and folds != (0, 1):
-        reason = f"On {first} it starts at {_shown(start.clock)} and ends at {_shown(end.clock)}."
-        raise Omit(reason, causes.BACKWARDS)
+        raise LeftOut(
+            Reason.HOURS_BACKWARDS(day=str(first), start=_shown(start.clock), end=_shown(end.clock))
+        )
     if last == first + DAY and end.clock < start.clock:
         last = first
     return Occurrence(first, last, opens, _CLOCKS[end.clock], last > first, folds)
@@ -241,15 +237,12 @@ def _with_hours(
     if closes is None or (opens == 0 and closes == 1440) or (opens is None and closes == 0):
         return Occurrence(first, last)
 
-    def doubt(reason: str) -> None:
-        notes.append(Note(causes.BAD_TIME, reason))
-
     if opens is None:
-        doubt(f"The end time {_shown(closes)} has no start time, so it is left out.")
+        notes.append(Reason.END_TIME_ALONE(time=_shown(closes)))
         return Occurrence(first, last)
     hours = f"{_shown(opens)}–{_shown(closes)}"
     if opens == closes == 0:
-        doubt(f"The hours {hours} are read as no hours.")
+        notes.append(Reason.NO_HOURS(hours=hours))
         return Occurrence(first, last)
     one_night = closes % 1440 + 1440 - opens <= 12 * 60
     if closes in (0, 1440) or (one_night and opens != closes):
@@ -257,12 +250,12 @@ def _with_hours(
         if last == first + DAY or (last > first and closes % 1440):
             last -= DAY
             if last > first:
-                doubt(f"The nights {hours} are read as ending on the morning of {last + DAY}.")
+                notes.append(Reason.NIGHTS(hours=hours, day=str(last + DAY)))
         return Occurrence(first, last, _CLOCKS[opens], _CLOCKS[closes])
     if last > first and opens != closes:
-        doubt(f"The hours {hours} cannot be daily hours, so they are read as one unbroken span.")
+        notes.append(Reason.UNBROKEN_SPAN(hours=hours))
         return _unbroken(first, last, Moment(first, opens), Moment(last, closes), notes)
-    doubt(f"The hours {hours} are neither a day nor a night, so the end time is left out.")
+    notes.append(Reason.NEITHER_DAY_NOR_NIGHT(hours=hours))
     return Occurrence(first, last, _CLOCKS[opens])
 
 
@@ -283,8 +276,8 @@ def _on_the_clock(one: Occurrence, zone: tzinfo, notes: list[Note]) -> Occurrenc
             return None
         real = when.astimezone(UTC).astimezone(zone)
         if real.time() != when.time():
-            reason = f"The clocks skip {when:%H:%M} on {when:%Y-%m-%d}, so it is {real:%H:%M}."
-            notes.append(Note(causes.BAD_TIME, reason))
+            skipped, instead = f"{when:%H:%M}", f"{real:%H:%M}"
+            notes.append(Reason.CLOCKS_SKIP(time=skipped, day=str(when.date()), instead=instead))
         return real.time().replace(fold=0)
 
     start, end = existing(one.starts_at(zone)), existing(one.ends_at(zone))

@@ -4,10 +4,9 @@ import html
 import re
 import unicodedata
 
-from .. import causes
-from ..markup import BLOCKS, without_struck
-from ..model import Note
-from ..values import LINE, Value, as_text, quote, several, shortened
+from ..model import Note, Reason
+from ..model.values import LINE, Value, as_text, excerpt, several, shortened
+from ..support.markup import BLOCKS, without_struck
 
 MOST_TAGS = 5000
 
@@ -21,10 +20,9 @@ def clean(text: str, what: str, notes: list[Note]) -> str:
     if not text.isprintable():
         text, controls = _CONTROL.subn(" ", _BREAK.sub("\n", _INVISIBLE.sub("", text)))
         if controls:
-            reason = f"Control characters in the {what} became spaces."
-            notes.append(Note(causes.TEXT_REPAIRED, reason))
+            notes.append(Reason.CONTROL_CHARACTERS(what=what))
     if "\ufffd" in text:
-        notes.append(Note(causes.TEXT_REPAIRED, f"The {what} has bytes that are not text."))
+        notes.append(Reason.NOT_TEXT(what=what))
     return unicodedata.normalize("NFC", text).strip()
 
 
@@ -34,8 +32,7 @@ def one(value: Value, what: str, notes: list[Note]) -> Value:
         return value
     values = tuple(dict.fromkeys(several(value)))
     if len(values) > 1:
-        reason = f"The {what} has the values {quote(values)}; the first is used."
-        notes.append(Note(causes.SEVERAL_VALUES, reason))
+        notes.append(Reason.SEVERAL_VALUES(what=what, value=excerpt(values)))
     return values[0] if values else None
 
 
@@ -47,8 +44,7 @@ def line(value: Value, what: str, notes: list[Note]) -> str:
     text = " ".join(clean(text, what, notes).split())
     if len(text) <= LINE:
         return text
-    reason = f"The {what} {quote(text)} was shortened to {LINE} characters."
-    notes.append(Note(causes.TEXT_REPAIRED, reason))
+    notes.append(Reason.SHORTENED(what=what, value=excerpt(text), limit=LINE))
     return shortened(text)
 
 
@@ -75,8 +71,7 @@ def sanitised(markup: str, notes: list[Note]) -> str:
     # An HTML parser's time grows with the square of the nesting.
     *kept, rest = markup.split("<", MOST_TAGS + 1)
     if len(kept) > MOST_TAGS:
-        reason = f"The description was cut after {MOST_TAGS:,} HTML tags."
-        notes.append(Note(causes.TEXT_REPAIRED, reason))
+        notes.append(Reason.TOO_MANY_TAGS(limit=MOST_TAGS))
         markup = markup[: -len(rest) - 1]
     markup = nh3.clean(
         without_struck(markup),

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from ..errors import Unreadable
-from ..values import Value, short_text, unaccented
+from ..model import Reason, Unreadable
+from ..model.values import Value, short_text, unaccented
 
 Hours = tuple[int | None, int | None]
 
@@ -46,7 +46,7 @@ def minutes(clock: re.Match[str], pm: bool = False) -> int:
     elif clock["am"] and hour >= 12:
         hour = 0 if hour == 12 else 99
     if minute > 59 or hour * 60 + minute > 1440:
-        raise Unreadable("is not a time of day")
+        raise Unreadable(Reason.NOT_A_TIME())
     return hour * 60 + minute
 
 
@@ -61,7 +61,7 @@ def hours_between(start: re.Match[str], end: re.Match[str]) -> tuple[int, int]:
 def read_times(value: Value) -> tuple[Hours, ...]:
     """Each start in a cell, with its end if the cell gives one: "10h-12h et 14h"."""
     if isinstance(value, float) and not value.is_integer():
-        raise Unreadable("could be hours and minutes, decimal hours or a share of a day")
+        raise Unreadable(Reason.FRACTIONAL_TIME())
     text = _OPEN_END.sub("", _BETWEEN.sub(r"\1-", simplified(value)))
     if not text or _ALL_DAY.fullmatch(text):
         return ()
@@ -83,4 +83,4 @@ def read_times(value: Value) -> tuple[Hours, ...]:
         if not more or ((end or start)[0].isdigit() and not (" " in more[0] and text[-1] in "hr")):
             break
         position = more.end()
-    raise Unreadable("is not a time of day")
+    raise Unreadable(Reason.NOT_A_TIME())

@@ -8,8 +8,7 @@ from urllib.parse import quote
 import mwparserfromhell
 from mwparserfromhell import nodes
 
-from .. import causes
-from ..model import Note
+from ..model import Note, Reason
 
 _MARKUP = re.compile(r"[\[{<]|&#?\w+;|^[*#:;=-]|__|://", re.M)
 _NOT_SHOWN = re.compile(r"(?i)\s*(category|catégorie|kategorie|file|image|fichier|datei|bild)\s*:")
@@ -40,8 +39,7 @@ def to_html(text: str, link_base: str, notes: list[Note]) -> str:
     if not _MARKUP.search(text):
         markup = html.escape(text, quote=False)
     elif (tree := parse(text)) is None:
-        reason = "The wikitext has too many unclosed brackets or tags, so it is shown as typed."
-        notes.append(Note(causes.TEXT_REPAIRED, reason))
+        notes.append(Reason.UNCLOSED_WIKITEXT())
         markup = html.escape(text, quote=False)
     else:
         markup = _render(tree, link_base, notes)
@@ -89,8 +87,7 @@ def _node(node: Any, base: str, notes: list[Note]) -> str:
         name = str(node.name).strip()
         if name in ("!", "="):
             return name.replace("!", "|")
-        reason = f"The template {{{{{name[:60]}}}}} in the text cannot be expanded and is left out."
-        notes.append(Note(causes.TEXT_REPAIRED, reason))
+        notes.append(Reason.TEMPLATE_IN_TEXT(name=name[:60]))
     return _tag(node, base, notes) if isinstance(node, nodes.Tag) else ""
 
 

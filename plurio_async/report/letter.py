@@ -8,10 +8,11 @@ from email.message import EmailMessage
 from email.utils import formatdate, make_msgid, parseaddr
 from html import escape
 
-from ..config.settings import Mail, as_list
-from ..values import printable
-from .model import Report
-from .summary import Section, changes, changes_line, headline, sections, status_lines
+from ..config.settings import Mail
+from ..model.values import printable
+from ..support.settings import as_list
+from .results import Report
+from .summary import Topic, changes, changes_line, headline, sections, status_lines
 
 PER_CAUSE = 20
 _COLOURS = {"published": "#14594a", "partly published": "#8a5200", "failed": "#a3261b"}
@@ -43,13 +44,13 @@ def compose(report: Report, settings: Mail, publisher: str) -> EmailMessage:
     return message
 
 
-def _more(section: Section) -> str:
+def _more(section: Topic) -> str:
     hidden = section.total - len(section.lines)
     where = "" if section.kind == "Changes" else " in the attachment"
     return f"… and {hidden:,} more{where}" if hidden else ""
 
 
-def _text(report: Report, parts: list[Section]) -> Iterator[str]:
+def _text(report: Report, parts: list[Topic]) -> Iterator[str]:
     yield from (headline(report), "")
     yield from (f"{printable(problem)}\n" for problem in report.problems())
     yield from (f"{name}: {status}; {figures}" for name, status, figures in status_lines(report))
@@ -62,7 +63,7 @@ def _text(report: Report, parts: list[Section]) -> Iterator[str]:
         )
 
 
-def _html(report: Report, parts: list[Section]) -> Iterator[str]:
+def _html(report: Report, parts: list[Topic]) -> Iterator[str]:
     colour = _COLOURS[report.outcome]
     yield '<!doctype html><html lang="en"><meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width">'

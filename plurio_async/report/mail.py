@@ -10,7 +10,7 @@ import anyio
 
 from ..config.settings import Mail
 from ..errors import PlurioError, describe
-from ..threads import Threads
+from ..support.threads import Threads
 
 
 class MailError(PlurioError):

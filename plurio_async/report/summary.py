@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..values import printable
-from .model import Finding, Report
+from ..model.values import printable
+from .results import Finding, Report
 
 
-class Section(NamedTuple):
+class Topic(NamedTuple):
     kind: str
     """"Left out", "Note" or "Changes"."""
     title: str
@@ -57,7 +57,7 @@ def _line(one: Finding) -> tuple[str, str]:
     return _named(one.source, one.id, one.title), printable(one.reason + (shown and f" ({shown})"))
 
 
-def sections(report: Report, most: int) -> Iterator[Section]:
+def sections(report: Report, most: int) -> Iterator[Topic]:
     """Omissions, then notes, each by cause with the commonest first."""
     for kind, findings in (("Left out", report.omitted), ("Note", report.notes)):
         by_cause: dict[str, list[Finding]] = {}
@@ -65,14 +65,14 @@ def sections(report: Report, most: int) -> Iterator[Section]:
             by_cause.setdefault(one.cause, []).append(one)
         for cause, group in sorted(by_cause.items(), key=lambda pair: -len(pair[1])):
             lines = list(map(_line, group[:most]))
-            yield Section(kind, printable(cause), len(group), group[0].remedy, lines)
+            yield Topic(kind, printable(cause), len(group), group[0].remedy, lines)
 
 
-def changes(report: Report) -> Iterator[Section]:
+def changes(report: Report) -> Iterator[Topic]:
     for name, change in (("new", report.new), ("changed", report.changed), ("gone", report.gone)):
         if change.count:
             lines = [(_named(e.source, e.id, e.title), "") for e in change.examples]
-            yield Section("Changes", name, change.count, "", lines)
+            yield Topic("Changes", name, change.count, "", lines)
 
 
 def changes_line(report: Report) -> str:

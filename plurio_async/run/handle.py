@@ -8,9 +8,9 @@ import anyio
 
 from ..config import Config
 from ..errors import Cancelled
-from ..report.model import Report
-from .options import Options
-from .progress import Board, Progress
+from ..report.results import Report
+from ..support.progress import Board, Progress
+from .plan import Options
 from .stages import run_stages
 
 

@@ -2,15 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
-from typing import Any, Protocol
+from enum import Enum
+from typing import Any, Protocol, Self
 
-from ..config.fields import FIELDS
-from ..config.settings import EventSection, SourceSettings
 from ..errors import SourceError, suggest
-from ..values import Row, Value
-from .base import Context, Reader, Send
+from ..model.values import Row, Value
+from ..pipes.fields import FIELDS
+from ..support.packing import pack, unpack
+from .contract import Context, EventSection, Reader, Send, SourceSettings
 
-_PLAIN = [field for field in FIELDS["events"] if field != "description"]
 _LANGUAGES = ("lb", "fr", "de", "en", "nl")
 
 
@@ -19,21 +19,27 @@ class Source(Protocol):
         """Yield every current event as a dict of fields, or raise: an end permits deletions."""
 
 
-def settings_for(language: str) -> SourceSettings:
-    texts: dict[str, Any] = {code: [f"description_{code}"] for code in (language, *_LANGUAGES)}
-    texts[language].append("description")
-    return SourceSettings(
-        events=EventSection(fields={**{f: f for f in _PLAIN}, "description": texts})
-    )
+class OwnSource(SourceSettings, kw_only=True, frozen=True):
+    source: Source
+
+    @classmethod
+    def of(cls, source: Source, language: str) -> Self:
+        """Each field is the key of its name, and `NAME_fr` and the like where it has languages."""
+        fields: dict[str, Any] = {name: name for name in FIELDS["events"]}
+        for name in (field.name for field in FIELDS["events"].values() if field.by_language):
+            fields[name] = {code: [f"{name}_{code}"] for code in (language, *_LANGUAGES)}
+            fields[name][language].append(name)
+        return cls(source=source, events=EventSection(fields=fields))
+
+    def reader(self, context: Context) -> Reader:
+        return OwnReader(self, context)
 
 
 class OwnReader(Reader):
-    def __init__(self, context: Context, source: Source) -> None:
-        super().__init__(context)
-        self._source = source
+    settings: OwnSource
 
     async def read(self, send: Send) -> None:
-        batches = self._source.batches()
+        batches = self.settings.source.batches()
         try:
             async for batch in batches:
                 await self.pump(map(self._row, batch), send)
@@ -45,21 +51,25 @@ class OwnReader(Reader):
             if close := getattr(batches, "aclose", None):
                 await close()
 
-    def _row(self, record: Mapping[str, Any]) -> Row:
-        columns = self.context.layouts["events"].columns
-        if unknown := sorted(record.keys() - columns):
+    def _row(self, given: Mapping[str, Any]) -> Row:
+        columns = self.context.maps["events"].columns
+        if unknown := sorted(given.keys() - columns):
             raise SourceError(f'"{unknown[0]}" is not a field. {suggest(unknown[0], columns)}')
-        record = {"published": True, **record}
-        return tuple([_hashable(record.get(name)) for name in columns])
+        given = {"published": True, **given}
+        # A caller's objects can be of any type. Packing leaves those that the store can hold.
+        row: Row = unpack(pack([_plain(given.get(name)) for name in columns]))
+        return row
 
 
-def _hashable(value: object) -> Value:
-    if isinstance(value, str):
-        return value.encode(errors="replace").decode()  # half a surrogate pair cannot be stored
+def _plain(value: Any) -> Value:
+    if value is None or type(value) is str:
+        return value
+    if isinstance(value, Enum):
+        return _plain(value.value)
     if isinstance(value, list | tuple):
-        return tuple(map(_hashable, value))
+        return tuple(map(_plain, value))
     if isinstance(value, set | frozenset):
-        return tuple(sorted(value, key=str))
+        return tuple(sorted(map(_plain, value), key=str))
     if (zone := getattr(getattr(value, "tzinfo", None), "key", None)) and hasattr(value, "day"):
-        return f"{value.isoformat()}[{zone}]"  # type: ignore[attr-defined]
-    return str(value) if isinstance(value, dict | bytearray) else value
+        return f"{value.isoformat()}[{zone}]"  # a rule repeats it on that zone's clock
+    return str(value) if isinstance(value, dict) else value

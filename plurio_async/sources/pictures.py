@@ -3,19 +3,26 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from typing import Annotated
 from urllib.parse import quote, unquote
 
 import anyio
+from msgspec import Meta
 
-from .. import causes
-from ..config.settings import Pictures
-from ..http import Http, HttpError
-from ..model import Note
-from ..values import Row
+from ..model import Note, Reason, causes
+from ..model.values import Row
+from ..support.http import Http, HttpError
+from ..support.settings import Settings, Text
 
 _AT_ONCE = 8
 _FAILURES = 8
 """Failures in a row after which the server counts as down and is asked no more."""
+
+
+class Pictures(Settings, kw_only=True, frozen=True):
+    base: Annotated[str, Meta(pattern="^https?://[^/@]+(/|$)")]
+    variant: Text | None = None
+    check: bool = True
 
 
 class PictureServer:
@@ -47,10 +54,10 @@ class PictureServer:
         elif re.match(r"(?i)https?://|www\.", name):
             return name, None
         if not self._settings:
-            return None, "is a file name, but the source has no `pictures.base`"
+            return None, Reason.NO_PICTURE_BASE()
         name = name.replace("\\", "/").removeprefix("/")
         if ".." in name.split("/") or re.match(r"/|\w+:", name) or not name.isprintable():
-            return None, "is not a file under the base address"
+            return None, Reason.OUTSIDE_THE_BASE()
         url = self._base + quote(name)
         if not self._settings.check:
             return url, None
@@ -58,7 +65,9 @@ class PictureServer:
             stem, extension = posixpath.splitext(name)
             if await self._exists(preferred := self._base + quote(stem + variant + extension)):
                 return preferred, None
-        return (None, "is not on the server") if await self._exists(url) is False else (url, None)
+        if await self._exists(url) is False:
+            return None, Reason.NOT_ON_THE_SERVER()
+        return url, None
 
     async def _exists(self, url: str) -> bool | None:
         """None if the server does not say."""
@@ -84,6 +93,5 @@ class PictureServer:
             problem = str(error)
         self._failures += 1
         if not any(note.cause == causes.PICTURES_UNCHECKED for note in self._notes):
-            reason = f"The picture server did not say ({problem}), so those pictures are kept."
-            self._notes.append(Note(causes.PICTURES_UNCHECKED, reason))
+            self._notes.append(Reason.PICTURES_UNCHECKED(error=problem))
         return None

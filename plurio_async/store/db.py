@@ -1,50 +1,34 @@
 """Opening the store: its lock, its format version, and transactions."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from itertools import chain, islice
 from pathlib import Path
-from typing import Any
-from weakref import WeakSet
-
-import msgspec
 
 from ..errors import StoreBusy, StoreError, describe
-
-
-class Db(sqlite3.Connection):
-    """Closes its cursors with itself. One left unread after a cancel would keep its locks."""
-
-    def __init__(self, database: str | Path, **options: Any) -> None:
-        super().__init__(database, isolation_level=None, check_same_thread=False, **options)
-        self._cursors = WeakSet[sqlite3.Cursor]()
-
-    @classmethod
-    def read_only(cls, path: Path) -> "Db":
-        return cls(f"{path.absolute().as_uri()}?mode=ro", uri=True)
-
-    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
-        self._cursors.add(cursor := self.cursor())
-        return cursor.execute(sql, parameters)
-
-    def close(self) -> None:
-        while self._cursors:
-            self._cursors.pop().close()
-        super().close()
-
+from ..model import wall_seconds
+from ..support.sqlite import Db, scalar
+from .migrations import conversions
 
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"), key=lambda p: int(p.stem))
 _APPLICATION_ID = 0x706C7572  # "plur"
 
-STANDING = """CASE
-    WHEN v.state = 'unpublished' THEN v.state
-    WHEN v.ends <= :now THEN iif(v.sure, 'ended', 'omitted')
-    ELSE v.state END"""
-"""What the version `v` amounts to at `:now`: its state, or 'ended'."""
-UPCOMING = "v.state IN ('live', 'cancelled') AND v.ends > :now"
-PUBLISHED = "records r JOIN versions v ON v.id = r.version AND r.deleted_at IS NULL"
+UPCOMING = "r.deleted_at IS NULL AND r.state IN ('live', 'cancelled') AND r.ends > :now"
+"""Whether outputs get the record `r` at `:now`."""
+
+
+def standing(row: str) -> str:
+    """SQL for what a record or a version amounts to at `:now`: its state, or 'ended'."""
+    return f"""CASE
+        WHEN {row}.state = 'unpublished' THEN 'unpublished'
+        WHEN {row}.ends <= :now THEN iif({row}.sure, 'ended', 'omitted')
+        ELSE {row}.state END"""
+
+
+def on_the_wall(now: datetime) -> int:
+    """The value of `:now`."""
+    return wall_seconds(now.date(), now.time())
 
 
 @contextmanager
@@ -77,7 +61,7 @@ def store_errors(path: Path) -> Iterator[None]:
 def open_for_writing(path: Path) -> Db:
     """Creates or migrates the store. The caller holds the lock."""
     with store_errors(path):
-        db = Db(path, cached_statements=12)  # those of `insert` are large
+        db = Db(path, cached_statements=16)  # those of `insert` are large
         try:
             version = _format(db, path)
             db.executescript("""
@@ -85,9 +69,10 @@ def open_for_writing(path: Path) -> Db:
                 PRAGMA journal_mode = WAL;
                 PRAGMA synchronous = NORMAL;
                 PRAGMA secure_delete = FAST;
-                PRAGMA cache_size = -8000;
+                PRAGMA cache_size = -4000;
                 PRAGMA journal_size_limit = 67108864;
             """)
+            conversions.register(db)
             for number, script in enumerate(MIGRATIONS[version:], version + 1):
                 db.executescript(f"""
                     BEGIN; {script.read_text(encoding="utf-8")}
@@ -152,23 +137,6 @@ def transaction(db: Db, keep: bool = True) -> Iterator[None]:
         if not kept and db.in_transaction:  # a full disk has rolled back already
             db.execute("ROLLBACK TO work")
             db.execute("RELEASE work")
-
-
-def scalar(db: Db, sql: str, parameters: Any = ()) -> Any:
-    row = db.execute(sql, parameters).fetchone()
-    return row and row[0]
-
-
-def insert(db: Db, statement: str, rows: Iterable[Sequence[object]]) -> None:
-    """Many rows a statement. `executemany` would wait for the GIL again after each row."""
-    remaining = iter(rows)
-    while chunk := list(islice(remaining, 1024)):
-        marks = ",".join([f"({','.join('?' * len(chunk[0]))})"] * len(chunk))
-        db.execute(f"{statement} VALUES {marks}", tuple(chain.from_iterable(chunk)))
-
-
-def as_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
 
 
 def stamp(when: datetime) -> str:

@@ -1,61 +1,70 @@
-"""What the store remembers of each output's last file, and of the listings."""
+"""What the store remembers of each output's last delivery."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from hashlib import sha256
 from typing import NamedTuple
 
-from .db import PUBLISHED, Db, as_json, insert, scalar, stamp
+from ..model import Note
+from ..support.sqlite import Db, as_json, scalar
+from .db import UPCOMING, on_the_wall, stamp, transaction
+from .versions import decode_notes
+
+_LAST_HARM = """coalesce((SELECT harm FROM output_notes n
+    WHERE (n.source, n.key, n.output) = (r.source, r.key, o.name)), 0)"""
+_DRAWN_ON = "r.source IN (SELECT value FROM json_each(o.sources))"
 
 
-class Remark(NamedTuple):
+class Setback(NamedTuple):
+    """The events of one source that an output's parts leave worse off than its last delivery."""
+
     source: str
-    key: str
-    cause: str
-    reason: str
-    omitted: int
-    loss: int
+    events: int
+    of_upcoming: int
+    """Those that the last delivery held."""
+    example: list[Note]
 
 
-def start_output(db: Db) -> None:
-    db.execute("CREATE TEMP TABLE IF NOT EXISTS draft (source, key, cause, reason, omitted, loss)")
-    db.execute("DELETE FROM draft")
-
-
-def add_remarks(db: Db, remarks: Sequence[Remark]) -> None:
-    insert(db, "INSERT INTO draft", remarks)
-
-
-def losses(db: Db, output: str, now: int) -> Iterator[tuple[str, int, int, str]]:
-    """Per source: events worse off than in the last file, those it held, and one reason."""
-    in_last_file = """r.since <= o.run AND r.source IN (SELECT value FROM json_each(o.sources))
-        AND {} > coalesce((SELECT max(loss) FROM remarks m
-            WHERE m.source = r.source AND m.key = r.key AND m.output = o.name), 0)"""
+def setbacks(db: Db, output: str, now: datetime) -> Iterator[Setback]:
+    given = {"output": output, "now": on_the_wall(now)}
+    was_there = f"o.name = :output AND r.since <= o.run AND {_DRAWN_ON}"
     worse = db.execute(
-        f"""SELECT d.source, count(*), min(d.reason) FROM outputs o CROSS JOIN draft d
-        CROSS JOIN records r ON r.source = d.source AND r.key = d.key
-        WHERE o.name = ? AND d.loss AND {in_last_file.format("d.loss")} GROUP BY d.source""",
-        (output,),
+        f"""SELECT p.source, count(*), min(p.notes) FROM outputs o
+        CROSS JOIN parts p INDEXED BY noted_parts CROSS JOIN records r USING (source, key)
+        WHERE p.output = :output AND p.notes NOT NULL AND p.harm AND p.harm > {_LAST_HARM}
+        AND {was_there} GROUP BY p.source""",
+        given,
     ).fetchall()
-    for source, lost, reason in worse:
+    for source, events, notes in worse:
         held = scalar(
             db,
-            f"""SELECT count(*) FROM outputs o, {PUBLISHED} WHERE o.name = ? AND r.source = ?
-            AND v.state = 'live' AND v.ends > ? AND {in_last_file.format(2)}""",
-            (output, source, now),
+            f"""SELECT count(*) FROM outputs o CROSS JOIN records r WHERE r.source = :source
+            AND r.state = 'live' AND {UPCOMING} AND {was_there} AND {_LAST_HARM} < 2""",
+            given | {"source": source},
         )
-        yield source, lost, held, reason
+        yield Setback(source, events, held, decode_notes(notes))
 
 
-def finish_output(
-    db: Db, output: str, run: int, now: datetime, exported: int, sources: Sequence[str]
-) -> None:
-    db.execute("DELETE FROM remarks WHERE output = ?", (output,))
-    db.execute("INSERT INTO remarks SELECT ?, * FROM draft", (output,))
-    db.execute(
-        "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?, ?)",
-        (output, run, stamp(now), exported, as_json(sources)),
-    )
+class Export(NamedTuple):
+    run: int
+    at: datetime
+    events: int
+    sources: Sequence[str]
+    """Those that it drew on."""
+
+
+def record(db: Db, output: str, export: Export) -> None:
+    """Once the output's parts have been delivered."""
+    with transaction(db):
+        db.execute("DELETE FROM output_notes WHERE output = ?", (output,))
+        db.execute(
+            """INSERT INTO output_notes SELECT output, source, key, content IS NULL, harm, notes
+            FROM parts INDEXED BY noted_parts WHERE output = ? AND notes NOT NULL""",
+            (output,),
+        )
+        db.execute(
+            "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?, ?)",
+            (output, export.run, stamp(export.at), export.events, as_json(export.sources)),
+        )
 
 
 def last_export(db: Db, output: str) -> tuple[str | None, int]:
@@ -66,28 +75,13 @@ def last_export(db: Db, output: str) -> tuple[str | None, int]:
 
 def drew_on(db: Db, output: str, source: str, key: str) -> bool:
     """Whether the output's last publication had the record, as it is now, to work from."""
-    sql = """SELECT 1 FROM outputs o, records r WHERE o.name = ? AND r.source = ? AND r.key = ?
-        AND r.run <= o.run AND r.source IN (SELECT value FROM json_each(o.sources))"""
+    sql = f"""SELECT 1 FROM outputs o, records r WHERE o.name = ? AND r.source = ? AND r.key = ?
+        AND r.run <= o.run AND {_DRAWN_ON}"""
     return bool(scalar(db, sql, (output, source, key)))
 
 
-def _listing_key(address: str) -> str:
-    return sha256(address.encode()).hexdigest()
-
-
-def keep_listing(db: Db, address: str, body: bytes, now: datetime) -> None:
-    db.execute(
-        "INSERT OR REPLACE INTO listings VALUES (?, ?, ?)",
-        (_listing_key(address), stamp(now), body),
-    )
-
-
-def kept_listing(db: Db, address: str) -> tuple[str, bytes] | None:
-    found: tuple[str, bytes] | None = db.execute(
-        "SELECT fetched_at, body FROM listings WHERE key = ?", (_listing_key(address),)
-    ).fetchone()
-    return found
-
-
-def copy_listings(source: Db, target: Db) -> None:
-    insert(target, "INSERT INTO listings", source.execute("SELECT * FROM listings").fetchall())
+def notes_on(db: Db, output: str, source: str, key: str) -> tuple[bool, list[Note]]:
+    """Whether the output's last delivery left the event out, and what it said of it."""
+    sql = "SELECT omitted, notes FROM output_notes WHERE (source, key, output) = (?, ?, ?)"
+    omitted, notes = db.execute(sql, (source, key, output)).fetchone() or (False, "[]")
+    return bool(omitted), decode_notes(notes)

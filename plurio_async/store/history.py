@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from . import feed
-from .db import Db, scalar, stamp, transaction
-from .pending import discard_unused, soft_delete
+from ..support.sqlite import Db, scalar
+from . import feed, pending
+from .db import stamp, transaction
+from .records import soft_delete
 
 
 def next_run(db: Db) -> int:
@@ -35,19 +36,30 @@ def last_reported_run(db: Db) -> int:
 
 
 def known_sources(db: Db) -> list[str]:
-    rows = db.execute("SELECT name FROM sources UNION SELECT DISTINCT source FROM versions")
-    return [name for (name,) in rows]
+    tables = (f"SELECT DISTINCT source FROM {table}" for table in ("records", "pending", "lookups"))
+    names = " UNION ".join(["SELECT name FROM sources", *(f"SELECT * FROM ({t})" for t in tables)])
+    return [name for (name,) in db.execute(names)]
+
+
+def _erase(db: Db, condition: str, value: str) -> None:
+    doomed = db.execute(
+        f"SELECT json_group_array(version) FROM records WHERE {condition}", (value,)
+    )
+    if (ids := doomed.fetchone()) != ("[]",):
+        for table in ("bodies", "versions"):
+            db.execute(f"DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(?))", ids)
+        db.execute(f"DELETE FROM records WHERE {condition}", (value,))
+    for table in ("lookups", "feed"):
+        db.execute(f"DELETE FROM {table} WHERE {condition}", (value,))
 
 
 def prune(db: Db, now: datetime, keep_days: int) -> None:
-    """A deleted record's version goes with its source's next run."""
-    before = (stamp(now - timedelta(keep_days)),)
-    for table in ("records", "guide", "feed"):
-        db.execute(f"DELETE FROM {table} WHERE deleted_at < ?", before)
+    before = stamp(now - timedelta(keep_days))
+    _erase(db, "deleted_at < ?", before)
     db.execute(
         """DELETE FROM runs WHERE as_of < ?
         AND id < (SELECT coalesce(max(id), 0) FROM runs WHERE exit_code = 0)""",
-        before,
+        (before,),
     )
 
 
@@ -55,12 +67,13 @@ def retire(db: Db, source: str, run: int, now: datetime) -> None:
     """Mark all that a source gave as deleted."""
     soft_delete(db, source, run, now)
     db.execute(
-        "UPDATE guide SET deleted_at = ? WHERE source = ? AND deleted_at IS NULL",
+        "UPDATE lookups SET deleted_at = ? WHERE source = ? AND deleted_at IS NULL",
         (stamp(now), source),
     )
     db.execute("DELETE FROM sources WHERE name = ?", (source,))
-    db.execute("DELETE FROM remarks WHERE source = ?", (source,))
-    discard_unused(db, source, seen=False)
+    for table in ("output_notes", "parts"):
+        db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
+    pending.discard(db, source, keep_seen=False)
 
 
 def reset(db: Db, sources: Sequence[str], hard: bool, now: datetime) -> int:
@@ -71,9 +84,12 @@ def reset(db: Db, sources: Sequence[str], hard: bool, now: datetime) -> int:
             sql = "SELECT count(*) FROM records WHERE source = ? AND deleted_at IS NULL"
             count += scalar(db, sql, (source,))
             if hard:
-                for table in ("records", "guide", "feed"):
-                    db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
+                _erase(db, "source = ?", source)
             retire(db, source, last_reported_run(db), now)
             feed.delete_source(db, source, now)
-            db.execute("UPDATE versions SET digest = 0 WHERE source = ?", (source,))
+            pending.forbid_reuse(db, source)
+            db.execute("UPDATE deliveries SET content = NULL WHERE source = ?", (source,))
+        if hard:  # pieces hold places and people too, and no part can do without them
+            db.execute("DELETE FROM pieces")
+            db.execute("DELETE FROM parts")
     return count

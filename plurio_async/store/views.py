@@ -8,19 +8,23 @@ from typing import Any
 import msgspec
 
 from ..errors import ConfigError
-from ..model import wall_seconds
-from .db import STANDING, Db
-from .packing import unpack_raw
+from ..model import Note, sentence
+from ..model.values import decoded
+from ..support.packing import unpack
+from ..support.sqlite import Db, as_json
+from .db import on_the_wall, standing
+from .versions import decode_notes
 
 # Temporary, so that they can change without a migration. They hide the tables of the same name.
 _VIEWS = f"""
 CREATE TEMP VIEW IF NOT EXISTS events AS SELECT r.source, r.key AS id, v.title,
-    iif(r.deleted_at IS NULL, {STANDING}, 'deleted') AS status,
-    datetime(v.starts, 'unixepoch') AS starts, datetime(v.ends, 'unixepoch') AS ends,
-    coalesce(json_extract(CAST(v.links AS TEXT), '$[0].name'), (
-        SELECT name FROM place_names WHERE ref = json_extract(CAST(v.links AS TEXT), '$[0]')
+    iif(r.deleted_at IS NULL, {standing("r")}, 'deleted') AS status,
+    datetime(r.starts, 'unixepoch') AS starts, datetime(r.ends, 'unixepoch') AS ends,
+    coalesce(json_extract(v.links, '$.place.name'), (
+        SELECT name FROM place_names WHERE ref = json_extract(v.links, '$.place')
     )) AS place,
-    json_extract(CAST(v.links AS TEXT), '$[4]') AS categories,
+    (SELECT coalesce(json_extract(CAST(data AS TEXT), '$.categories'), '[]')
+        FROM bodies WHERE id = v.id) AS categories,
     r.change, r.changed_at, r.deleted_at,
     (SELECT CAST(data AS TEXT) FROM bodies WHERE id = v.id) AS data,
     (SELECT named((SELECT json_extract(columns, '$.events') FROM sources WHERE name = r.source),
@@ -30,21 +34,23 @@ FROM records r JOIN versions v ON v.id = r.version;
 
 CREATE TEMP VIEW IF NOT EXISTS notes AS
 SELECT r.source, r.key AS id, v.title, NULL AS output,
-    v.state = 'omitted' AND n.key = json_array_length(CAST(v.notes AS TEXT), '$[1]') - 1 AS omitted,
-    json_extract(n.value, '$[0]') AS cause, json_extract(n.value, '$[1]') AS reason
-FROM records r JOIN versions v ON v.id = r.version, json_each(CAST(v.notes AS TEXT), '$[1]') n
+    v.state = 'omitted' AND n.key = json_array_length(v.notes) - 1 AS omitted,
+    json_extract(n.value, '$.cause') AS cause, sentence(n.value) AS reason
+FROM records r JOIN versions v ON v.id = r.version, json_each(v.notes) n
 WHERE r.deleted_at IS NULL
 UNION ALL
-SELECT r.source, r.key, v.title, m.output, m.omitted, m.cause, m.reason
-FROM remarks m JOIN records r USING (source, key) JOIN versions v ON v.id = r.version;
+SELECT r.source, r.key, v.title, o.output, o.omitted AND n.key = json_array_length(o.notes) - 1,
+    json_extract(n.value, '$.cause'), sentence(n.value)
+FROM output_notes o JOIN records r USING (source, key) JOIN versions v ON v.id = r.version,
+    json_each(o.notes) n;
 
 CREATE TEMP VIEW IF NOT EXISTS entries AS SELECT source, kind, key,
     json_extract(CAST(data AS TEXT), '$.id') AS id,
     json_extract(CAST(data AS TEXT), '$.name') AS name,
-    deleted_at, CAST(data AS TEXT) AS data, CAST(notes AS TEXT) AS notes,
+    deleted_at, CAST(data AS TEXT) AS data, in_words(notes) AS notes,
     named((SELECT json_extract(columns, '$.' || kind) FROM sources WHERE name = source), raw)
         AS raw
-FROM guide WHERE data NOT NULL;
+FROM lookups WHERE published AND data NOT NULL;
 
 CREATE TEMP VIEW IF NOT EXISTS runs AS SELECT id, as_of, started_at, finished_at, exit_code,
     exported, omitted, problems FROM main.runs
@@ -59,17 +65,29 @@ _READING = {
 
 def _named(columns: str | None, raw: bytes) -> str:
     names = [name.strip("\0") for name in msgspec.json.decode(columns or "[]")]
-    rows = [dict(zip(names, row, strict=False)) for row in unpack_raw(raw)]
-    return msgspec.json.encode(rows).decode()
+    shown = (
+        [sentence(v) if isinstance(v, Note) else v for v in decoded(row)] for row in unpack(raw)
+    )
+    return as_json([dict(zip(names, values, strict=False)) for values in shown])
+
+
+def _sentence(note: str) -> str:
+    return sentence(msgspec.json.decode(note, type=Note))
+
+
+def _in_words(notes: str | None) -> str | None:
+    return notes and as_json([(note.cause, sentence(note)) for note in decode_notes(notes)])
 
 
 def create_views(db: Db, now: datetime) -> None:
     db.create_function("named", 2, _named, deterministic=True)
+    db.create_function("sentence", 1, _sentence, deterministic=True)
+    db.create_function("in_words", 1, _in_words, deterministic=True)
     db.execute("CREATE TEMP TABLE IF NOT EXISTS place_names (ref INTEGER PRIMARY KEY, name)")
     db.execute("""INSERT OR IGNORE INTO place_names
         SELECT ref, json_extract(CAST(data AS TEXT), '$.name')
-        FROM guide WHERE kind = 'places' AND data NOT NULL""")
-    seconds = str(wall_seconds(now.date(), now.time()))
+        FROM lookups WHERE kind = 'places' AND data NOT NULL""")
+    seconds = str(on_the_wall(now))
     for statement in _VIEWS.replace(":now", seconds).split(";"):
         db.execute(statement)
 
@@ -108,10 +126,12 @@ def last_good_run(db: Db) -> str | None:
 
 
 def record(db: Db, source: str, key: str) -> dict[str, Any] | None:
-    """One row of the view `events`, with its notes."""
-    for found in _dicts(db, "SELECT * FROM events WHERE source = ? AND id = ?", source, key):
-        sql = "SELECT output, omitted, cause, reason FROM notes WHERE source = ? AND id = ?"
-        return found | {"notes": _dicts(db, sql, source, key)}
+    """One row of the view `events`, with the record's `state` and `notes`."""
+    sql = """SELECT e.*, v.state, v.notes FROM events e
+        JOIN records r ON r.source = e.source AND r.key = e.id JOIN versions v ON v.id = r.version
+        WHERE e.source = ? AND e.id = ?"""
+    for found in _dicts(db, sql, source, key):
+        return found | {"notes": decode_notes(found["notes"] or "[]")}
     return None
 
 

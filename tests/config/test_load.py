@@ -24,7 +24,7 @@ from plurio_async import ConfigError, load_config
         (
             "sources.museum.events.sheet",
             "x",
-            "sources.museum.events.sheet: this type of source has no such key",
+            "sources.museum.events.sheet: unknown key",
         ),
         (
             "sources.museum.connection",

@@ -6,7 +6,7 @@ import pytest
 import recurring_ical_events
 import vobject
 
-from plurio_async.run.explain import occurrence_text
+from plurio_async.report.explain import occurrence_text
 from tests.support.site import NOW, Site
 
 ZONE = ZoneInfo("Europe/Luxembourg")

@@ -7,14 +7,14 @@ import icalendar
 import pytest
 from lxml import etree, html
 
-from plurio_async.run import publish
+from plurio_async.outputs.edition import Edition
 from plurio_async.store import feed
 from plurio_async.store.db import open_for_reading
 
 
 def feed_titles(site):
     with closing(open_for_reading(site.config().store)) as db:
-        return [json.loads(data)["name"] for *_, data in feed.page(db, 0, 1000) if data]
+        return [json.loads(data)["name"] for *_, data in feed.page(db, "rpde", 0, 1000) if data]
 
 
 def content(site, name):
@@ -93,14 +93,17 @@ def test_a_failure_halfway_leaves_the_last_version(site, name, monkeypatch):
     site.run()
     site.sql("UPDATE events SET title = 'New'")
 
-    class Breaking(publish.Selection):
-        def __iter__(self):
-            for count, event in enumerate(super().__iter__()):
-                if self.name == name and count == 600:
+    def breaking(read):
+        def method(edition):
+            for count, item in enumerate(read(edition)):
+                if edition.name == name and count == 2:
                     raise OSError(28, "No space left on device")
-                yield event
+                yield item
 
-    monkeypatch.setattr(publish, "Selection", Breaking)
+        return method
+
+    monkeypatch.setattr(Edition, "bodies", breaking(Edition.bodies))
+    monkeypatch.setattr(Edition, "changes", breaking(Edition.changes))
     report = site.run()
     assert (report.exit_code, status(report, name)) == (3, "failed")
     assert {other: "New" in titles(site, other) for other in TITLES} == {

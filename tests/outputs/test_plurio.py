@@ -1,17 +1,16 @@
 import copy
+import sqlite3
+from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
 from lxml import etree
 
-from plurio_async import causes
-from plurio_async.errors import Unreadable
-from plurio_async.model import Address
-from plurio_async.outputs.plurio import parts
+from plurio_async.model import Address, Unreadable, causes
 from plurio_async.outputs.plurio.categories import age_ids
+from plurio_async.outputs.plurio.faults import faults
 from plurio_async.outputs.plurio.listings import Towns, read_localisations, town_key
 from plurio_async.outputs.plurio.schema import load_schema
-from plurio_async.outputs.plurio.validate import faults
 from tests.support import SHARED, needs_shared, plurio
 from tests.support.site import causes as causes_of
 
@@ -231,16 +230,30 @@ def test_validate_refuses_other_files(tmp_path, text):
     assert len(list(faults(tmp_path / "a.xml", load_schema()))) == 1
 
 
-def test_an_invalid_file_never_replaces_the_last(site, monkeypatch):
-    site.add_many(3000)
+@pytest.mark.parametrize(
+    ("table", "spoil", "message"),
+    [
+        # The first and the last event of the file, one between them, and an entry of the guide.
+        ("parts", ("2031-05-10", "May", "museum-event-1"), "not valid"),
+        ("parts", ("name>", "title>", "museum-event-2500"), "not valid"),
+        ("parts", ("</event>", "", "museum-event-999"), "not "),
+        ("pieces", ("street>", "road>", "museum-place-1"), "not valid"),
+    ],
+)
+def test_kept_parts_are_validated_again_and_an_invalid_file_replaces_nothing(
+    site, table, spoil, message
+):
+    site.add_many(3000, description="words " * 100)
     site.run()
     site.xml.chmod(0o640)
-    before, own_id = site.xml.read_bytes(), parts.own_id
-    monkeypatch.setattr(parts, "own_id", lambda key: own_id("" if key.endswith("-999") else key))
+    before = site.xml.read_bytes()
+    with closing(sqlite3.connect(site.config().store)) as store, store:
+        store.execute(
+            f"UPDATE {table} SET body = CAST(replace(body, ?, ?) AS BLOB) WHERE id = ?", spoil
+        )
     report = site.run()
     assert (report.exit_code, site.xml.read_bytes()) == (1, before)
-    assert "not valid" in report.outputs[0].error
-    monkeypatch.undo()
+    assert message in report.outputs[0].error
     assert (site.run().exit_code, site.xml.stat().st_mode & 0o777) == (0, 0o640)
 
 
@@ -279,7 +292,7 @@ def listing():
 def test_towns(listing, postcode, city, right):
     towns = Towns(listing, {"Mierschdall": "Mersch"})
     if right is None:
-        with pytest.raises(Unreadable, match=f"the postcode {postcode} is that of"):
+        with pytest.raises(Unreadable, match="OTHER_TOWN"):
             towns.localisation(Address(postcode=postcode, city=city))
     else:
         found = towns.localisation(Address(postcode=postcode, city=city))

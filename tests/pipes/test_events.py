@@ -6,7 +6,8 @@ from datetime import datetime
 import pytest
 from msgspec.structs import replace
 
-from plurio_async import ConfigError, Omit, causes
+from plurio_async import ConfigError, Omit
+from plurio_async.model import causes
 from tests.support.site import causes as causes_of
 
 
@@ -111,7 +112,7 @@ def test_a_pipe_named_in_the_configuration(site):
     ]
     assert report.omitted[0].reason == "It is for schools."
     assert report.omitted[1].reason.startswith("The pipe shout crashed with ZeroDivisionError")
-    assert site.run().sources[0].normalised == 0
+    assert site.run().sources[0].normalised == 1  # the crash alone
     (site.folder / "mine.py").write_text(PIPES.replace("upper", "lower"))
     site.run()
     assert site.events()["1"].title == "event 1"

@@ -4,7 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from plurio_async import ConfigError, causes
+from plurio_async import ConfigError
+from plurio_async.model import causes
 from tests.support.site import Site
 
 ANNE = {"first_name": "Anne", "last_name": "Muster"}

@@ -10,11 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plurio_async import causes
-from plurio_async.config.fields import EntryFields
-from plurio_async.errors import Unreadable
+from plurio_async.model import Record, Unreadable, causes
+from plurio_async.outputs.plurio.faults import faults
 from plurio_async.outputs.plurio.schema import load_schema
-from plurio_async.outputs.plurio.validate import faults
 from plurio_async.pipes import addresses, ages, contacts, dates, flags, prices, text, times
 from plurio_async.sources.wikidump.facts import read_facts
 from tests.support.site import FIELDS, PEOPLE_FIELDS, PLACE_FIELDS, Site
@@ -128,8 +126,8 @@ PARSERS = {
     "urls": contacts.read_urls,
     "emails": contacts.read_emails,
     "phones": lambda value: contacts.read_phones(value, "LU"),
-    "street": lambda value: addresses.read_address(EntryFields(street=value, city=value), []),
-    "location": lambda value: addresses.read_address(EntryFields(address=value), []),
+    "street": lambda value: addresses.read_address(Record({"street": value, "city": value}), []),
+    "location": lambda value: addresses.read_address(Record({"address": value}), []),
     "line": lambda value: text.line(value, "title", []),
     "text": lambda value: text.description(value, "text", "", []),
     "html": lambda value: text.description(value, "html", "", []),

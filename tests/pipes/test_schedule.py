@@ -2,11 +2,12 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 
-from plurio_async import Omit, causes, parse_config
-from plurio_async.config.fields import EventFields
+from plurio_async import parse_config
+from plurio_async.model import LeftOut, Record, causes
+from plurio_async.pipes.rules import Reading
 from plurio_async.pipes.schedule import in_order, read_schedule
-from plurio_async.run.explain import occurrence_text
-from plurio_async.run.options import make_plan
+from plurio_async.report.explain import occurrence_text
+from plurio_async.run.plan import make_plan
 
 SQL = {
     "type": "sql",
@@ -17,9 +18,11 @@ WIKI = {"type": "smw", "api": "http://127.0.0.1/api.php", "events": SQL["events"
 
 
 def read(source=SQL, today=datetime(2027, 1, 2), **fields):
-    rules = make_plan(parse_config({"sources": {"s": source}}), {"now": today}).rules("s")
+    rules = make_plan(parse_config({"sources": {"s": source}}), {"now": today}).sources["s"].rules
     notes = []
-    schedule = in_order(read_schedule(EventFields(**fields), rules, notes))
+    schedule = in_order(
+        read_schedule(Record(fields), Reading(rules, rules.maps["events"], "", notes, today.date()))
+    )
     return "; ".join(map(occurrence_text, schedule)), [note.cause for note in notes]
 
 
@@ -103,9 +106,9 @@ def test_more_than_a_day_in_one_cell(typed, right):
     ],
 )
 def test_a_doubtful_start_is_never_guessed(typed):
-    with pytest.raises(Omit) as refusal:
+    with pytest.raises(LeftOut) as refusal:
         read(start=typed)
-    assert refusal.value.cause in (causes.NO_START, causes.MONTH_FIRST)
+    assert refusal.value.note.cause in (causes.NO_START, causes.MONTH_FIRST)
 
 
 @pytest.mark.parametrize(
@@ -250,9 +253,9 @@ def test_an_end_that_is_only_a_time_is_on_the_day_of_the_start(today):
 
 @pytest.mark.parametrize("end", ["2031-05-09", "2031-05-10 18:00"])
 def test_ending_before_the_start(end):
-    with pytest.raises(Omit) as refusal:
+    with pytest.raises(LeftOut) as refusal:
         read(start="2031-05-10 20:00", end=end)
-    assert refusal.value.cause == causes.BACKWARDS
+    assert refusal.value.note.cause == causes.BACKWARDS
 
 
 def test_wiki_dates_are_local_and_their_midnight_is_a_time():
@@ -262,7 +265,7 @@ def test_wiki_dates_are_local_and_their_midnight_is_a_time():
         read(WIKI, start="2027-07-01T17:00Z", end="2027-07-01T19:00Z")[0]
         == "2027-07-01 19:00–21:00"
     )
-    with pytest.raises(Omit, match="Only one of its dates"):
+    with pytest.raises(LeftOut, match="HIDDEN_ZONE"):
         read(WIKI, start="2027-07-01T17:00", end="2027-07-01T19:00Z")
 
 
@@ -316,6 +319,6 @@ def test_the_horizon_limits_only_a_rule_with_no_end():
     ],
 )
 def test_a_bad_rule_omits_the_event(rule):
-    with pytest.raises(Omit) as refusal:
+    with pytest.raises(LeftOut) as refusal:
         read(start="2031-01-07", recurrence=rule)
-    assert refusal.value.cause == causes.BAD_RULE
+    assert refusal.value.note.cause == causes.BAD_RULE

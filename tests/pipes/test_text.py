@@ -1,8 +1,8 @@
 import pytest
 
-from plurio_async import causes
-from plurio_async.markup import plain
+from plurio_async.model import causes
 from plurio_async.pipes.text import description
+from plurio_async.support.markup import plain
 from tests.support.site import causes as causes_of
 
 WIKI = "https://wiki.example.org/wiki/"

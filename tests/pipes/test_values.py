@@ -6,8 +6,7 @@ from decimal import Decimal
 import msgspec
 import pytest
 
-from plurio_async.config.fields import EntryFields
-from plurio_async.errors import Unreadable
+from plurio_async.model import Record, Unreadable
 from plurio_async.pipes.addresses import read_address
 from plurio_async.pipes.ages import read_ages
 from plurio_async.pipes.contacts import read_emails, read_phones, read_urls
@@ -190,7 +189,7 @@ def test_what_is_no_age(typed):
     ],
 )
 def test_addresses(fields, right):
-    name, address = read_address(EntryFields(**fields), [])
+    name, address = read_address(Record(fields), [])
     assert "|".join([name, *msgspec.structs.astuple(address)]) == right
 
 

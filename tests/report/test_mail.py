@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from plurio_async import causes
+from plurio_async.model import causes
 from tests.support.site import causes as causes_of
 from tests.support.smtp import mail_server
 

@@ -1,8 +1,6 @@
 import asyncio
 import gc
 import logging
-import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -171,7 +169,7 @@ async def test_nothing_is_left_behind_or_printed(site, capfd, ending):
 
 
 @pytest.mark.parametrize("stage", ["normalise", "write"])
-async def test_a_cancelled_run_keeps_no_lock_and_no_process(site, stage):
+async def test_a_cancelled_run_keeps_no_lock_and_no_process(site, stage, at_once_in_workers):
     site.add_many(20_000)
     gc.disable()  # which would close what the run had left open
     try:
@@ -180,24 +178,11 @@ async def test_a_cancelled_run_keeps_no_lock_and_no_process(site, stage):
                 if progress.stage == stage and progress.count > 3000:
                     children = psutil.Process().children()
                     break
-        assert len(psutil.Process().children()) == len(children) - (
-            stage == "normalise" and os.cpu_count() > 1
-        )
+        assert len(psutil.Process().children()) == len(children) - 2
         site.sql("DELETE FROM events WHERE id > 10")
         assert (await site.harvest(force=True)).exported == 10
     finally:
         gc.enable()
-
-
-async def test_the_second_process_changes_nothing_but_the_time(site, monkeypatch):
-    site.add("people", id=1, last_name="Muster")
-    site.source["events"]["additions"] = [{"text": {"en": "With {people}"}}]
-    site.add_many(8000, people=1, price="sur demande")
-    first, before = await site.harvest(), site.xml.read_bytes()
-    (broken := site.folder / "python").symlink_to(shutil.which("false"))
-    monkeypatch.setattr(sys, "executable", str(broken))
-    second = await site.harvest(offline=True)
-    assert (second.changed.count, second.notes, site.xml.read_bytes()) == (0, first.notes, before)
 
 
 async def test_several_harvests_in_one_loop(tmp_path):

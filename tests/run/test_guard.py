@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from plurio_async import SourceError, causes
+from plurio_async import SourceError
+from plurio_async.model import causes
 from tests.support.site import NOW
 from tests.support.site import causes as causes_of
 

@@ -19,8 +19,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
 
 import plurio_async
+from plurio_async.outputs.plurio.faults import faults
 from plurio_async.outputs.plurio.schema import load_schema
-from plurio_async.outputs.plurio.validate import faults
 from tests.support import PLURIO
 from tests.support.site import ENDLESS, LISTING, NOW, Site
 

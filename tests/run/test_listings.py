@@ -3,7 +3,7 @@ import json
 import pytest
 from aiohttp import web
 
-from plurio_async import causes
+from plurio_async.model import causes
 from plurio_async.outputs.plurio.schema import OWN_SCHEMA
 from tests.support.servers import serving
 from tests.support.site import LISTING

@@ -7,8 +7,8 @@ from urllib.error import HTTPError
 
 import pytest
 
-from plurio_async.run.server import make_app
-from plurio_async.store import exports
+from plurio_async.cli.server import make_app
+from plurio_async.store import feed
 from tests.support import ROOT
 from tests.support.servers import serving
 
@@ -73,15 +73,14 @@ def test_a_consumer_ends_equal_to_the_store(site, server, monkeypatch):
     site.sql("DELETE FROM events WHERE id = 3")
 
     # Stop a run after it has written the feed's rows, and before it commits them.
-    written, go_on, finish = threading.Event(), threading.Event(), exports.finish_output
+    written, go_on, finish = threading.Event(), threading.Event(), feed.delete_items
 
-    def pause(db, name, *rest):
-        if name == "rpde":
-            written.set()
-            go_on.wait(20)
-        finish(db, name, *rest)
+    def pause(*arguments):
+        finish(*arguments)
+        written.set()
+        go_on.wait(20)
 
-    monkeypatch.setattr(exports, "finish_output", pause)
+    monkeypatch.setattr(feed, "delete_items", pause)
     (runner := threading.Thread(target=site.run)).start()
     assert written.wait(20)
     during = consumer.catch_up()

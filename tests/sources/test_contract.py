@@ -7,7 +7,7 @@ from html import escape
 import pytest
 from aiohttp import web
 
-from plurio_async import causes
+from plurio_async.model import causes
 from tests.support import needs_shared
 from tests.support.servers import Wiki, serving
 from tests.support.site import causes as causes_of

@@ -1,6 +1,6 @@
 import pytest
 
-from plurio_async.run.explain import event_facts
+from plurio_async.report.explain import event_facts
 
 OWN_ZONE = """BEGIN:VTIMEZONE
 TZID:Customized Time Zone

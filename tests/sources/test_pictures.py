@@ -1,6 +1,6 @@
 from aiohttp import web
 
-from plurio_async import causes
+from plurio_async.model import causes
 from tests.support.servers import free_port, serving
 from tests.support.site import causes as causes_of
 

@@ -5,13 +5,14 @@ from collections import Counter
 import pytest
 from aiohttp import web
 
-from plurio_async import SourceError, causes
-from plurio_async.config.secrets import Location
-from plurio_async.config.settings import WikiSource
-from plurio_async.http import Http
+from plurio_async import SourceError
+from plurio_async.model import causes
 from plurio_async.sources.smw.api import Api
 from plurio_async.sources.smw.ask import ask, rows_of
 from plurio_async.sources.smw.reader import plain_value
+from plurio_async.sources.smw.source import WikiSource
+from plurio_async.support.http import Http
+from plurio_async.support.secrets import Location
 from tests.support import SHARED, needs_shared
 from tests.support.servers import Wiki, serving, standin
 

@@ -5,9 +5,9 @@ from datetime import datetime
 from datetime import time as clock
 
 import plurio_async
-from plurio_async.run.explain import event_facts
-from plurio_async.sources.lookups import Lookup
-from plurio_async.store.db import Db
+from plurio_async.harvesting.lookup import Lookup
+from plurio_async.report.explain import event_facts
+from plurio_async.support.sqlite import Db
 from tests.support import needs_driver, postgres, tds
 from tests.support.site import ENDLESS
 
@@ -62,7 +62,7 @@ def test_keys_match_across_types_and_case(site):
         {"id": 3, "name": "B"},
     )
     site.add("events", {"id": 1, "place": "ab"}, {"id": 2, "place": "2"}, {"id": 3, "place": 3})
-    assert "several different rows" in site.run().notes[0].reason
+    assert "Several different rows" in site.run().notes[0].reason
     assert [event.place and event.place.name for event in site.events().values()] == [
         "Padded",
         "Real",

@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 from odf import opendocument, table, text
 
-from plurio_async.run.explain import event_facts
+from plurio_async.report.explain import event_facts
 from tests.support.servers import serving
 
 FIELDS = {

@@ -4,8 +4,8 @@ from html import escape
 
 import pytest
 
-from plurio_async.run.explain import event_facts
-from plurio_async.sources.wikidump import scan
+from plurio_async.report.explain import event_facts
+from plurio_async.sources.wikidump import facts
 
 
 def page(title, *texts, key=None):
@@ -105,9 +105,9 @@ def test_entities_are_not_loaded(site):
 
 
 def test_only_pages_that_can_matter_are_parsed(site, monkeypatch):
-    parsed, read_all = [], scan.read_all
+    parsed, read_facts = [], facts.read_facts
     monkeypatch.setattr(
-        scan, "read_all", lambda names, texts: parsed.extend(texts) or read_all(names, texts)
+        facts, "read_facts", lambda text, names: parsed.append(text) or read_facts(text, names)
     )
     read(
         site,
@@ -116,13 +116,11 @@ def test_only_pages_that_can_matter_are_parsed(site, monkeypatch):
     assert len(parsed) == 1
 
 
-def test_a_large_dump_shares_its_parsing_with_a_second_process(site, monkeypatch):
-    helpers, helper = [], scan.Helper
-    monkeypatch.setattr(scan, "Helper", lambda work: helpers.append(helper(work)) or helpers[-1])
+def test_workers_parse_a_dump(site, at_once_in_workers):
     pages = (
         page(f"P{n}", f"{{{{Event|start=2031-05-10|type=t{n}}}}}" + " words" * 400)
         for n in range(600)
     )
     events = read(site, dump(*pages))
     assert [events[f"P{n}"]["categories"] for n in range(600)] == [f"t{n}" for n in range(600)]
-    assert [helper._process.poll() is not None for helper in helpers] == [True]
+    assert "ReadFacts" in at_once_in_workers

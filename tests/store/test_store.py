@@ -29,12 +29,15 @@ def test_a_newer_format_and_a_foreign_database_are_refused_untouched(site):
 def test_migrations_run_in_order_and_a_failed_one_changes_nothing(site, monkeypatch):
     site.add_many(3)
     site.run()
-    script = site.folder / "2.sql"
+    script = site.folder / "later.sql"
     monkeypatch.setattr(db, "MIGRATIONS", [*db.MIGRATIONS, script])
     script.write_text("DELETE FROM records; NOT SQL;")
     assert site.run().exit_code == 1
     script.write_text("CREATE TABLE later (x);")
-    assert (site.run().new.count, in_store(site, "PRAGMA user_version")) == (0, [(2,)])
+    assert (site.run().new.count, in_store(site, "PRAGMA user_version")) == (
+        0,
+        [(len(db.MIGRATIONS),)],
+    )
 
 
 def test_deleted_records_and_old_runs_are_pruned(site):

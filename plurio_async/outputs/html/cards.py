@@ -5,12 +5,14 @@ from datetime import date, datetime, time
 from functools import lru_cache
 from html import escape
 from itertools import groupby
+from zoneinfo import ZoneInfo
 
 from babel.dates import format_date
+from msgspec import Struct, msgpack
 
 from ...model import Event, Occurrence
-from ...values import name_key
-from ..base import preferred, to_come
+from ..rendering import Part, Renderer, preferred, to_come
+from ..schema_org import graph_nodes
 from ..words import price_text, spoken, word
 
 
@@ -19,57 +21,68 @@ def day_text(day: date, pattern: str, language: str) -> str:
     return escape(format_date(day, pattern, locale=spoken(language)))
 
 
-class Choices(dict[str, tuple[int, str]]):
-    """The options of a filter. Cards refer to them by number."""
+class Card(Struct, array_like=True):
+    day: date
+    start: time | None
+    html: str
+    """What is inside its element."""
 
-    def number(self, name: str) -> int:
-        return self.setdefault(name_key(name), (len(self), name))[0]
+
+class EventCards(Struct, array_like=True):
+    """An event's part of the page. The page numbers its category and place for the filters."""
+
+    cards: list[Card]
+    cancelled: bool
+    categories: tuple[str, ...]
+    place: str | None
+    languages: list[str]
+    json_ld: bytes
 
 
-class Cards:
-    def __init__(self, now: datetime, language: str) -> None:
-        self._now, self._language = now, language
-        self.categories, self.places = Choices(), Choices()
-        self.languages: set[str] = set()
+class Cards(Renderer, frozen=True):
+    zone: ZoneInfo
+    language: str
 
-    def of(self, event: Event, number: int) -> Iterator[tuple[date, time | None, str]]:
-        """The day and time under which each card stands, and its HTML."""
-        today = self._now.date()
-        self.languages.update(event.descriptions)
+    reads_the_clock = True
+
+    def render(self, event: Event, now: datetime | None) -> Part:
         place = event.place or event.meeting_point
-        categories = " ".join(str(self.categories.number(name)) for name in event.categories)
-        filters = (
-            f'data-event="{number}" data-place="{self.places.number(place.name) if place else ""}" '
-            f'data-categories="{categories}"'
+        part = EventCards(
+            list(self._cards(event, now)),
+            event.cancelled,
+            event.categories,
+            place.name if place else None,
+            list(event.descriptions),
+            graph_nodes(event, now, self.zone, self.language),
         )
+        return Part(msgpack.encode(part))
+
+    def _cards(self, event: Event, now: datetime | None) -> Iterator[Card]:
+        today = now.date() if now else date.min
         rest = self._facts(event) + self._details(event)
         picture = "".join(
             f'<img src="{escape(url)}" alt="" loading="lazy">' for url in event.pictures[:1]
         )
         off = f'<span class="off">{self._word("cancelled")}</span> ' if event.cancelled else ""
         subtitle = f'<p class="subtitle">{escape(event.subtitle)}</p>' if event.subtitle else ""
-        dates = to_come(event.schedule, self._now)
+        dates = to_come(event.schedule, now)
         for _, group in groupby(dates, key=lambda one: max(one.first, today).replace(day=1)):
             month = list(group)
             day = max(month[0].first, today)
-            yield (
-                day,
-                month[0].start,
-                (
-                    f'<article class="event{" cancelled" * event.cancelled}" {filters}>'
-                    f'<div class="day" aria-hidden="true">'
-                    f"<span>{self._day(day, 'EEE')}</span>{day.day}</div>"
-                    f'<div class="body"><h3>{off}<span>{escape(event.title)}</span></h3>{subtitle}'
-                    f'<p class="when">{"<br>".join(map(self._when, month))}</p>{rest}</div>'
-                    f"{picture}</article>\n"
-                ),
+            html = (
+                f'<div class="day" aria-hidden="true">'
+                f"<span>{self._day(day, 'EEE')}</span>{day.day}</div>"
+                f'<div class="body"><h3>{off}<span>{escape(event.title)}</span></h3>{subtitle}'
+                f'<p class="when">{"<br>".join(map(self._when, month))}</p>{rest}</div>'
+                f"{picture}"
             )
+            yield Card(day, month[0].start, html)
 
     def _word(self, key: str) -> str:
-        return word(key, self._language)
+        return word(key, self.language)
 
     def _day(self, day: date, pattern: str = "EEE d MMM y") -> str:
-        return day_text(day, pattern, self._language)
+        return day_text(day, pattern, self.language)
 
     def _when(self, one: Occurrence) -> str:
         start, end = (clock.isoformat("minutes") if clock else "" for clock in (one.start, one.end))
@@ -95,12 +108,12 @@ class Cards:
             low, high = event.ages
             ages = f"{low}+" if high is None else low if low == high else f"{low}–{high}"
             tags.append(f"<li>{self._word('ages')} {ages}</li>")
-        if price := price_text(event, self._language):
+        if price := price_text(event, self.language):
             tags.append(f'<li class="price">{escape(price)}</li>')
         return "".join(lines) + (f'<ul class="tags">{"".join(tags)}</ul>' if tags else "")
 
     def _details(self, event: Event) -> str:
-        shown = preferred(event.descriptions, self._language)[0]
+        shown = preferred(event.descriptions, self.language)[0]
         parts = [
             f'<div class="text" lang="{escape(code)}"{" hidden" * (code != shown)}>{markup}</div>'
             for code, markup in event.descriptions.items()

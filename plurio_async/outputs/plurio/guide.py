@@ -1,107 +1,102 @@
 """The guide: each building, organisation and person that an exported event refers to, once."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import Any
 
-from ...model import NO_CONTACT, Entry, Event, Organisation, Person, Place
-from . import parts
-from .categories import Ids
-from .forms import NOTHING, Part, group, leaf
+from msgspec import Struct
+
+from ...model import NO_CONTACT, Entry, Organisation, Person, Place
+from ...store.rendered import Piece
+from . import elements
+from .elements import E, unless_empty
 from .places import Places
 
-_TEMPORARY_VENUE: Part = (("guideCategories", "guideCategoryId:41"), ())
+_BUILDINGS, _ORGANISATIONS, _PERSONS = "guideBuildings", "guideOrganisations", "guidePersons"
+_SEATS = "seats"
+_TEMPORARY_VENUE, _SEAT_OF = "41", "ob10"
+"""The portal's ids for a kind of building, and for what a building is to an organisation."""
 
 
-class Guide:
-    def __init__(self, events: Iterable[Event], places: Places, ids: Ids) -> None:
-        """Goes through the events first, because the guide stands before them in the file."""
-        self._places, self._ids = places, ids
-        self.categories: Counter[str] = Counter()
-        self.by_name: Counter[str] = Counter()
-        buildings: dict[Place, None] = {}
-        people: dict[Person, None] = {}
-        uses: dict[tuple[tuple[Organisation, ...], tuple[str, ...]], int] = {}
-        for event in events:
-            if not event.cancelled and (place := places.choose(event).place):
-                buildings[place] = None
-                for person in event.people:
-                    people[person] = None
-                key = event.organisers, event.categories
-                uses[key] = uses.get(key, 0) + 1
-        organisations: dict[Organisation, None] = {}
-        for (organisers, categories), count in uses.items():
-            self.categories.update(dict.fromkeys(categories, count))
-            for organiser in organisers:
-                how = self.reference(organiser)[0]
-                if how == "name":
-                    self.by_name[organiser.name] += count
-                elif how == "extId" and organiser.place:
-                    organisations[organiser] = buildings[organiser.place] = None
-        self._buildings = {place.id: place for place in buildings if not place.plurio_id}
-        self._organisations = {party.id: party for party in organisations}
-        self._people = {person.id: person for person in people if not person.plurio_id}
-        self.empty = not (self._buildings or self._organisations or self._people)
+class Seat(Struct, frozen=True, tag=True):
+    """An organisation's building. These stand after those in which events take place."""
 
-    def reference(self, organisation: Organisation) -> Part:
-        if number := self._ids.organisation(organisation):
-            return leaf("id", number)
-        seat = organisation.place
-        if seat and organisation.contact != NO_CONTACT and self._places.has_address(seat):
-            return parts.reference(organisation)
-        return leaf("name", organisation.name)
-
-    def sections(self) -> Iterator[tuple[str, Iterator[Part]]]:
-        if self._buildings:
-            yield "guideBuildings", map(self._building, self._buildings.values())
-        if self._organisations:
-            yield "guideOrganisations", map(self._organisation, self._organisations.values())
-        if self._people:
-            yield "guidePersons", map(_person, self._people.values())
-
-    def _address(self, place: Place) -> Part:
-        return parts.address(place.address, self._places.localisation(place))
-
-    def _building(self, place: Place) -> Part:
-        return group(
-            "entityBuilding",
-            leaf("name", place.name),
-            parts.descriptions(dict(place.descriptions)),
-            self._address(place),
-            parts.contact("contactBuilding", place.contact, NO_CONTACT),
-            group("relationsBuilding", _pictures(place), _TEMPORARY_VENUE),
-            parts.own_id(place.id),
-        )
-
-    def _organisation(self, organisation: Organisation) -> Part:
-        assert organisation.place
-        role: Part = ("organisationRelBuildingTypeId:ob10", ())
-        seat = group("organisationToBuilding", parts.reference(organisation.place), role)
-        return group(
-            "entityOrganisation",
-            leaf("name", organisation.name),
-            parts.descriptions(dict(organisation.descriptions)),
-            self._address(organisation.place),
-            parts.contact("contactOrganisation", organisation.contact, NO_CONTACT),
-            group(
-                "relationsOrganisation",
-                group("organisationsToBuildings", seat),
-                _pictures(organisation),
-            ),
-            parts.own_id(organisation.id),
-        )
+    place: Place
 
 
-def _person(person: Person) -> Part:
-    return group(
-        "entityPerson",
-        leaf("lastname", person.last_name or person.name),
-        leaf("firstname", person.first_name),
-        parts.descriptions(dict(person.descriptions)),
-        parts.contact("contactPerson", person.contact, NO_CONTACT),
-        group("relationsPerson", _pictures(person)),
-        parts.own_id(person.id),
+def guide_entry(needed: Place | Seat | Organisation | Person, places: Places) -> Piece:
+    entry = needed.place if isinstance(needed, Seat) else needed
+    if isinstance(entry, Place):
+        section = _SEATS if isinstance(needed, Seat) else _BUILDINGS
+        element = _building(entry, places)
+    elif isinstance(entry, Organisation):
+        section, element = _ORGANISATIONS, _organisation(entry, places)
+    else:
+        section, element = _PERSONS, _person(entry)
+    return Piece(section, entry.id, elements.serialised(element) + b"\n")
+
+
+def guide_sections(pieces: Iterable[Piece]) -> dict[str, list[bytes]]:
+    """By tag, those that have entries. Of several pieces with one id, the last is written."""
+    found: dict[str, dict[bytes, str]] = {
+        _BUILDINGS: {},
+        _SEATS: {},
+        _ORGANISATIONS: {},
+        _PERSONS: {},
+    }
+    for piece in pieces:
+        if piece.section in found:
+            found[piece.section][piece.body] = piece.id
+    found[_BUILDINGS] |= found.pop(_SEATS)
+    return {
+        tag: list({entry_id: body for body, entry_id in entries.items()}.values())
+        for tag, entries in found.items()
+        if entries
+    }
+
+
+def _building(place: Place, places: Places) -> Any:
+    return E.entityBuilding(
+        E.name(place.name),
+        elements.descriptions(place.descriptions) if place.descriptions else None,
+        elements.address(place.address, places.localisation(place)),
+        _contact("contactBuilding", place),
+        E.relationsBuilding(
+            _pictures(place), E.guideCategories(E.guideCategoryId(_TEMPORARY_VENUE))
+        ),
+        elements.own_id(place.id),
     )
 
 
-def _pictures(entry: Entry) -> Part:
-    return parts.pictures(entry.pictures, entry.name) if entry.pictures else NOTHING
+def _organisation(organisation: Organisation, places: Places) -> Any:
+    seat = organisation.place
+    assert seat
+    link = E.organisationToBuilding(
+        elements.reference(seat), E.organisationRelBuildingTypeId(_SEAT_OF)
+    )
+    return E.entityOrganisation(
+        E.name(organisation.name),
+        elements.descriptions(organisation.descriptions),
+        elements.address(seat.address, places.localisation(seat)),
+        _contact("contactOrganisation", organisation),
+        E.relationsOrganisation(E.organisationsToBuildings(link), _pictures(organisation)),
+        elements.own_id(organisation.id),
+    )
+
+
+def _person(person: Person) -> Any:
+    return E.entityPerson(
+        E.lastname(person.last_name or person.name),
+        unless_empty(E.firstname(person.first_name)),
+        elements.descriptions(person.descriptions),
+        _contact("contactPerson", person),
+        unless_empty(E.relationsPerson(_pictures(person))),
+        elements.own_id(person.id),
+    )
+
+
+def _contact(tag: str, entry: Entry) -> Any:
+    return None if entry.contact == NO_CONTACT else elements.contact(tag, entry.contact, NO_CONTACT)
+
+
+def _pictures(entry: Entry) -> Any:
+    return elements.pictures(entry.pictures, entry.name) if entry.pictures else None

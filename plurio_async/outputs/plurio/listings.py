@@ -2,17 +2,18 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from lxml import etree
 
-from ... import safe_xml
-from ...errors import OutputError, Unreadable
-from ...model import Address
-from ...values import fold
+from ...errors import OutputError
+from ...model import Address, Reason, Unreadable
+from ...model.values import fold
+from ...support import safe_xml
 
 _COUNTRIES = {"L": "LU", "B": "BE", "D": "DE", "F": "FR"}
 _LANGUAGES = ("german", "french", "english")
@@ -36,9 +37,20 @@ def _root(data: bytes, what: str) -> etree._Element:
         raise ListingError(f"the {what} listing is not XML: {error.msg}") from None
 
 
+def _localisations(data: bytes) -> Iterator[etree._Element]:
+    """One at a time, since the whole tree would take ten times the listing's size."""
+    try:
+        for _, entry in etree.iterparse(BytesIO(data), tag="localisation", **safe_xml.OPTIONS):
+            safe_xml.refuse_entities(entry)
+            yield entry
+            safe_xml.release(entry)
+    except etree.XMLSyntaxError as error:
+        raise ListingError(f"the localisations listing is not XML: {error.msg}") from None
+
+
 def read_localisations(data: bytes) -> list[Localisation]:
     found = []
-    for entry in _root(data, "localisations").iter("localisation"):
+    for entry in _localisations(data):
         values = {child.tag: (child.text or "").strip() for child in entry}
         prefix, _, code = values.get("zipcode", "").rpartition("-")
         if code and values.get("city") and re.fullmatch(r"L\d{14}", key := entry.get("id", "")):
@@ -96,7 +108,7 @@ class Towns:
         return not country or country in self.countries or "" in self.countries
 
     def localisation(self, address: Address) -> str:
-        """Raises Unreadable, with words that follow the place's name."""
+        """The id of the address's locality. Raises Unreadable."""
         key = address.country, address.postcode, address.city
         if key not in self._matched:
             self._matched[key] = self._match(*key)
@@ -104,14 +116,14 @@ class Towns:
 
     def _match(self, country: str, postcode: str, city: str) -> str:
         if not (postcode and city):
-            raise Unreadable("has no town" if postcode else "has no postcode")
+            raise Unreadable(Reason.NO_TOWN() if postcode else Reason.NO_POSTCODE())
         listed = [
             entry
             for entry in self._by_postcode.get(postcode, ())
             if not (country and entry.country) or entry.country == country
         ]
         if not listed:
-            raise Unreadable(f"has the postcode {postcode}, which is not listed")
+            raise Unreadable(Reason.POSTCODE_UNLISTED(postcode=postcode))
         found = [entry for entry in listed if entry.city == city.upper()]
         for names in () if found else self._readings(city):
             found = [entry for entry in listed if town_key(entry.city) in names] or [
@@ -122,7 +134,7 @@ class Towns:
         if len({(entry.country, entry.city) for entry in found}) == 1:
             return found[0].id
         towns = ", ".join(dict.fromkeys(entry.city for entry in listed))
-        raise Unreadable(f'is in "{city}", but the postcode {postcode} is that of {towns}')
+        raise Unreadable(Reason.OTHER_TOWN(town=city, postcode=postcode, listed=towns))
 
     def _readings(self, city: str) -> list[set[str]]:
         """The name, then what it is an alias of, then "Luxembourg-Grund" as town and district."""

@@ -1,37 +1,35 @@
 """Which place the portal shows for an event."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
-from ... import causes
-from ...config.settings import PlurioOutput
-from ...errors import Unreadable
-from ...model import Event, Note, Place
-from ...values import name_key
+from ...model import Event, LeftOut, Note, Place, Reason, Unreadable
+from ...model.values import name_key
+from ..rendering import Harm
 from .listings import Towns
+from .portal_rules import PortalRules
 
 
-class Choice(NamedTuple):
-    place: Place | None
-    """None if the event has to be left out."""
+class Choice(Struct, frozen=True, gc=False):
+    place: Place
     note: Note | None = None
-    common: bool = False
+    """If it stands in for the event's own."""
+    harm: Harm = Harm.NONE
 
 
 class Places:
-    def __init__(self, settings: PlurioOutput, towns: Towns) -> None:
+    def __init__(self, rules: PortalRules, towns: Towns) -> None:
         self._towns = towns
-        self._not_for = set(map(name_key, settings.no_common_place_for))
-        common = settings.common_place
+        self._not_for = set(map(name_key, rules.no_common_place_for))
+        common = rules.common_place
         self._common = common and Place("", common.name, common.plurio_id)
-        self._usable: dict[Place | None, Choice] = {}
 
     def localisation(self, place: Place) -> str:
         """Raises Unreadable unless the address is enough for a guide entry."""
         if not self._towns.covers(place.address.country):
-            raise Unreadable(f"is in {place.address.country}, which the listing does not cover")
+            raise Unreadable(Reason.COUNTRY_UNLISTED(country=place.address.country))
         localisation = self._towns.localisation(place.address)
         if len(place.address.street) < 3:
-            raise Unreadable("has no street")
+            raise Unreadable(Reason.NO_STREET())
         return localisation
 
     def has_address(self, place: Place) -> bool:
@@ -40,35 +38,36 @@ class Places:
         except Unreadable:
             return False
 
-    def _problem(self, place: Place | None) -> str:
-        """Why the portal cannot show it; empty if it can."""
+    def _problem(self, place: Place | None) -> Note | None:
+        """Why the portal cannot show it."""
         if place is None:
-            return "is not given"
+            return Reason.PLACE_NOT_GIVEN()
         try:
-            return "" if place.plurio_id or self.localisation(place) else "has no address"
+            if not place.plurio_id:
+                self.localisation(place)
         except Unreadable as error:
-            return f'"{place.name}" {error}'
+            return Reason.PLACE_NAMED(name=place.name, why=error.why)
+        return None
 
     def choose(self, event: Event) -> Choice:
-        """The event's place, else its meeting point, else the common place."""
-        if own := self._usable.get(event.place):
-            return own
-        if not (problem := self._problem(event.place)):
-            return self._usable.setdefault(event.place, Choice(event.place))
-        why = f"The place {problem}"
+        """The event's place, else its meeting point, else the common place. Raises LeftOut."""
+        why = self._problem(event.place)
+        if why is None:
+            assert event.place
+            return Choice(event.place)
         if meeting_point := event.meeting_point:
-            if not (problem := self._problem(meeting_point)):
-                reason = f'{why}. The meeting point "{meeting_point.name}" stands in.'
-                return Choice(meeting_point, Note(causes.MEETING_POINT, reason))
-            why += f", and the meeting point {problem}"
+            other = self._problem(meeting_point)
+            if other is None:
+                note = Reason.MEETING_POINT_STANDS_IN(why=why, name=meeting_point.name)
+                return Choice(meeting_point, note)
+            why = Reason.NOR_MEETING_POINT(why=why, other=other)
         real = event.place or meeting_point
         if real and not self._towns.covers(real.address.country):
-            return Choice(None, Note(causes.ABROAD, f"{why}."))
+            raise LeftOut(Reason.ABROAD(why=why))
         if not self._common:
-            return Choice(None, Note(causes.NO_PLACE, f"{why}. There is no common place."))
+            raise LeftOut(Reason.NO_COMMON_PLACE(why=why))
         for category in event.categories:
             if name_key(category) in self._not_for:
-                reason = f'{why}. The common place is not pertinent to "{category}".'
-                return Choice(None, Note(causes.NO_PLACE, reason))
-        reason = f'{why}. The common place "{self._common.name}" stands in.'
-        return Choice(self._common, Note(causes.COMMON_PLACE, reason), common=True)
+                raise LeftOut(Reason.COMMON_PLACE_NOT_PERTINENT(why=why, category=category))
+        note = Reason.COMMON_PLACE_STANDS_IN(why=why, name=self._common.name)
+        return Choice(self._common, note, Harm.STANDS_IN)

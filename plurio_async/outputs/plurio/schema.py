@@ -1,19 +1,16 @@
 """Validating against an XML schema as a stream."""
 
-from collections import deque
-from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, cast
 
 from lxml import etree
 
-from ... import safe_xml
 from ...errors import OutputError
+from ...support import safe_xml
 from .listings import ListingError, Localisation
 
 OWN_SCHEMA = Path(__file__).with_name("export.xsd")
-_CHUNK = 2**20
 _XS = "{http://www.w3.org/2001/XMLSchema}"
 
 
@@ -65,56 +62,22 @@ class _NoTree:
         pass
 
 
-class Validating:
-    """A file whose bytes are validated as they are written, on the other core if there are many.
+def validate(schema: etree.XMLSchema, chunks: Iterable[bytes]) -> None:
+    """Raises OutputError unless the chunks make one valid document. It builds no tree."""
+    parser = etree.XMLParser(
+        schema=schema, target=cast(Any, _NoTree()), huge_tree=True, **safe_xml.OPTIONS
+    )
 
-    Leaving the block raises OutputError unless they make one valid document.
-    """
-
-    def __init__(self, file: IO[bytes] | None, schema: etree.XMLSchema) -> None:
-        self._file, self._schema = file, schema
-        self._buffer: list[bytes] = []
-        self._size = 0
-        self._parser: Any = None
-        # An lxml parser must stay in the thread that first uses it.
-        self._thread = ThreadPoolExecutor(1, "plurio")
-        self._fed: deque[Future[None]] = deque()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def write(self, data: bytes) -> int:
-        self._buffer.append(data)
-        self._size += len(data)
-        if self._size >= _CHUNK:
-            self._hand_over(last=False)
-        return len(data)
-
-    def _hand_over(self, last: bool) -> None:
-        self._fed.append(self._thread.submit(self._check, b"".join(self._buffer), last))
-        self._buffer, self._size = [], 0
-        while len(self._fed) > (0 if last else 4):
-            self._fed.popleft().result()
-
-    def _check(self, chunk: bytes, last: bool) -> None:
-        if self._file:
-            self._file.write(chunk)
-        self._parser = self._parser or etree.XMLParser(
-            schema=self._schema, target=cast(Any, _NoTree()), huge_tree=True, **safe_xml.OPTIONS
-        )
-        try:
-            self._parser.feed(chunk)
-            if last:
-                self._parser.close()
-        except etree.XMLSyntaxError as error:
-            raise OutputError(f"it is not well-formed XML: {error.msg}") from None
+    def refuse_faults() -> None:
         # With a target, the parser does not raise on an invalid document. It only keeps a log.
-        for fault in self._parser.feed_error_log.filter_from_errors():
+        for fault in parser.feed_error_log.filter_from_errors():
             raise OutputError(f"it is not valid: {fault.message}")
 
-    def __exit__(self, failed: object, *_: object) -> None:
-        try:
-            if not failed:
-                self._hand_over(last=True)
-        finally:
-            self._thread.shutdown(cancel_futures=True)
+    try:
+        for chunk in chunks:
+            parser.feed(chunk)
+            refuse_faults()
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise OutputError(f"it is not well-formed XML: {error.msg}") from None
+    refuse_faults()

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from icalendar.parser import Contentline
 
 from ...errors import SourceError
-from ..base import decoding
+from ...model import Note, Reason
+from ..fetching import decoding
 
 # Attendees and organisers are not among them, so their addresses never get past this module.
 _READ = {"UID", "SUMMARY", "DESCRIPTION", "LOCATION", "CATEGORIES", "URL", "IMAGE", "ATTACH"}
@@ -78,10 +79,10 @@ def components(path: Path, encoding: str) -> Iterator[Component]:
         raise SourceError(f"it ends at line {number} without END:VCALENDAR, so it is cut short")
 
 
-def properties(component: Component) -> tuple[Properties, str]:
+def properties(component: Component) -> tuple[Properties, Note | None]:
     """Those that we read, and the problem if a line is malformed."""
     found: Properties = {}
-    problem = ""
+    problem = None
     for line in component.lines:
         head = _NAME.match(line)
         try:
@@ -97,5 +98,5 @@ def properties(component: Component) -> tuple[Properties, str]:
                     known = {key.upper(): str(text) for key, text in parameters.items()}
                     found.setdefault(name, []).append((known, value))
         except ValueError:
-            problem = "One of its lines is not an iCalendar property."
+            problem = Reason.CALENDAR_LINE()
     return found, problem

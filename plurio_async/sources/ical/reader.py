@@ -4,23 +4,30 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from icalendar.parser import split_on_unescaped_comma, unescape_backslash
 
-from ...config.fields import PROBLEM
-from ...config.settings import CalendarSource
-from ...errors import SourceError, Unreadable
-from ...threads import checkpoint
-from ...values import Row, Value
-from ..base import Reader, Send, local_file
+from ...errors import SourceError
+from ...model import Note, Reason, Unreadable
+from ...model.values import Row, Value
+from ...support.stopping import checkpoint
+from ..contract import Context, FileSource, Reader, Send
+from ..fetching import local_file
+from ..mapping import PROBLEM
+from .clock import Clock, iso
 from .components import Properties, components, properties
-from .times import Clock, iso
 
 # Google Calendar appends the link and the PIN of a video call below such a rule.
 _VIDEO_CALL = re.compile(r"-::~:~::~[:~]*-.*", re.S)
 
-Entry = tuple[int, str, Properties]
-"""The line at which it starts, its problem if any, and its properties."""
+
+class Revision(NamedTuple):
+    """One VEVENT."""
+
+    line: int
+    problem: Note | None
+    event: Properties
 
 
 def _text(event: Properties, name: str) -> str:
@@ -32,26 +39,30 @@ def _is_public(event: Properties) -> bool:
 
 
 class CalendarReader(Reader):
+    settings: FileSource
+
+    def __init__(self, settings: FileSource, encoding: str, context: Context) -> None:
+        super().__init__(settings, context)
+        self._encoding, self._clock = encoding, Clock(context.zone)
+
     async def read(self, send: Send) -> None:
-        settings = self.context.settings
-        assert isinstance(settings, CalendarSource)
-        self._clock = Clock(self.context.config.timezone)
+        settings = self.settings
         async with local_file(settings.path, self.context.http, settings.timeout) as path:
             try:
-                await self.context.threads.run(self._set_aside, path, settings.encoding)
+                await self.context.thread.run(self._set_aside, path)
             except SourceError as error:
                 raise SourceError(f"{settings.path.shown}: {error}") from None
         await self.pump(self._rows(), send)
 
-    def _set_aside(self, path: Path, encoding: str) -> None:
-        entries, count = self._entries(path, encoding), 0
+    def _set_aside(self, path: Path) -> None:
+        entries, count = self._entries(path), 0
         while batch := list(islice(entries, 200)):
             checkpoint()
             self.spool.add(batch)
             self.context.scanned(count := count + len(batch))
 
-    def _entries(self, path: Path, encoding: str) -> Iterator[tuple[str, Entry]]:
-        for component in components(path, encoding):
+    def _entries(self, path: Path) -> Iterator[tuple[str, Revision]]:
+        for component in components(path, self._encoding):
             if component.name == "VTIMEZONE":
                 self._clock.define(component.lines)
             elif component.name == "VCALENDAR":
@@ -59,29 +70,31 @@ class CalendarReader(Reader):
             elif component.name == "VEVENT":
                 event, problem = properties(component)
                 uid = _text(event, "UID") or f"{_text(event, 'DTSTART')} {_text(event, 'SUMMARY')}"
-                yield uid, (component.line, problem, event)
+                yield uid, Revision(component.line, problem, event)
 
     def _rows(self) -> Iterator[Row]:
-        columns = self.context.layouts["events"].columns
+        columns = self.context.maps["events"].columns
         for uid, group in groupby(self.spool.in_order(), key=lambda pair: pair[0]):
-            entries = _newest([entry for _, entry in group])
+            entries = _newest([Revision(*stored) for _, stored in group])
             try:
                 series = list(self._series(uid, entries))
             except (Unreadable, OverflowError) as error:
                 line, _, event = entries[0]
-                public = all(_is_public(entry[2]) for entry in entries)
+                public = all(_is_public(entry.event) for entry in entries)
                 title = _text(event, "SUMMARY") if public else None
-                series = [{"id": uid, "title": title, PROBLEM: f"Line {line}: {error}"}]
+                why = error.why if isinstance(error, Unreadable) else Reason.CALENDAR_OVERFLOW()
+                problem = Reason.CALENDAR_ENTRY(line=line, why=why)
+                series = [{"id": uid, "title": title, PROBLEM: problem}]
             yield from (tuple(map(fields.get, columns)) for fields in series)
 
-    def _series(self, uid: str, entries: list[Entry]) -> Iterator[dict[str, Value]]:
+    def _series(self, uid: str, entries: list[Revision]) -> Iterator[dict[str, Value]]:
         """The master with its rule, and each changed date as a row of its own."""
         if problem := next((problem for _, problem, _ in entries if problem), None):
             raise Unreadable(problem)
         masters = [event for *_, event in entries if "RECURRENCE-ID" not in event]
         changes = [event for *_, event in entries if "RECURRENCE-ID" in event]
         if any("RANGE" in change["RECURRENCE-ID"][0][0] for change in changes):
-            raise Unreadable("A change to all following dates (RANGE) cannot be read.")
+            raise Unreadable(Reason.CALENDAR_RANGE())
         replaced = [self._clock.read(*change["RECURRENCE-ID"][0]) for change in changes]
         for master in masters:
             start = self._clock.period(master)[0]
@@ -123,12 +136,13 @@ class CalendarReader(Reader):
         }
 
 
-def _newest(entries: list[Entry]) -> list[Entry]:
-    """Of several revisions of one entry, those with the highest SEQUENCE."""
+def _newest(revisions: list[Revision]) -> list[Revision]:
+    """Of several revisions of one date or series, those with the highest SEQUENCE."""
 
-    def revision(entry: Entry) -> tuple[str, int]:
-        sequence = _text(entry[2], "SEQUENCE")
-        return _text(entry[2], "RECURRENCE-ID"), int(sequence[:15]) if sequence.isdecimal() else 0
+    def rank(revision: Revision) -> tuple[str, int]:
+        sequence = _text(revision.event, "SEQUENCE")
+        number = int(sequence[:15]) if sequence.isdecimal() else 0
+        return _text(revision.event, "RECURRENCE-ID"), number
 
-    highest = dict(sorted(map(revision, entries)))
-    return [entry for entry in entries if revision(entry) in highest.items()]
+    highest = dict(sorted(map(rank, revisions)))
+    return [revision for revision in revisions if rank(revision) in highest.items()]

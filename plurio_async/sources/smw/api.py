@@ -10,10 +10,10 @@ from urllib.parse import urlencode
 import anyio
 import msgspec
 
-from ...config.secrets import Location
-from ...config.settings import WikiSource
 from ...errors import SourceError
-from ...http import Answer, Http, HttpError
+from ...support.http import Answer, Http, HttpError
+from ...support.secrets import Location
+from .settings import WikiSettings
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -48,7 +48,7 @@ def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
 
 
 class Api:
-    def __init__(self, settings: WikiSource, http: Http) -> None:
+    def __init__(self, settings: WikiSettings, http: Http) -> None:
         self.settings, self._http = settings, http
         self._slots = anyio.Semaphore(settings.concurrency)
         self._cookies: dict[str, str] = {}

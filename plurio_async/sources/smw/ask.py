@@ -25,7 +25,7 @@ class Incomplete(SourceError):
         super().__init__(f"incomplete: {why}")
 
 
-class Page(NamedTuple):
+class ResultPage(NamedTuple):
     rows: list[Json]
     more: bool
     wrapped: bool
@@ -48,7 +48,7 @@ async def ask(
     limit: int,
     offset: int = 0,
     order: str = "",
-) -> Page:
+) -> ResultPage:
     """One page. The labels of the printouts are p0, p1 and so on."""
     labelled = "".join(f"|?{name}=p{n}" for n, name in enumerate(printouts))
     query = f"{conditions}{labelled}|sort=#{order}|limit={limit}|offset={offset}"
@@ -63,7 +63,7 @@ async def ask(
         rest = await ask(api, conditions, printouts, limit - count, offset + count)
         return rest._replace(rows=first.rows + rest.rows)
     answer = body["query"]
-    return Page(
+    return ResultPage(
         rows_of(answer["results"]),
         bool(body.get("query-continue-offset")),
         int(answer.get("meta", {}).get("offset", offset)) != offset,
@@ -166,7 +166,7 @@ class Results:
         await for_each(self._deliver, fresh)
 
 
-def _check_join(page: Page, following: Page, offset: int, overlap: int) -> None:
+def _check_join(page: ResultPage, following: ResultPage, offset: int, overlap: int) -> None:
     if following.wrapped:
         raise Incomplete(
             f"the wiki ignores the offset {offset}, and too many pages share one sort key to "

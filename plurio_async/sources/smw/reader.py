@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from ...config.fields import Layout, column_key
-from ...config.settings import WikiSource
 from ...errors import SourceError
-from ...model import Kind
-from ...values import Row, Value
-from ..base import Context, Reader, Send
-from ..wikipages import looked_up, page_row, unused_property, with_series
+from ...model import Kind, Reason
+from ...model.values import Row, Value
+from ...pipes.fieldmap import FieldMap, column_key, is_supplied
+from ..contract import Context, Reader, Send
+from ..wikipages import looked_up, page_row, with_series
 from .api import Api, Json, WikiError, chunks, for_each
 from .ask import Results, ask
+from .settings import WikiSettings
 
 _TITLES_PER_QUERY = 16  # all that a query has room for, unless the wiki is set to less
 _TITLE = re.compile(
@@ -49,35 +49,36 @@ def shown_title(page: Json) -> str:
 
 
 class WikiReader(Reader):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        assert isinstance(context.settings, WikiSource)
-        self._api = Api(context.settings, context.http)
-        address = re.sub(r"(?<=//)[^/]*@|\?.*", "", context.settings.api)
+    settings: WikiSettings
+
+    def __init__(self, settings: WikiSettings, context: Context) -> None:
+        super().__init__(settings, context)
+        self._api = Api(settings, context.http)
+        address = re.sub(r"(?<=//)[^/]*@|\?.*", "", settings.api)
         self._link_base = address.rpartition("/")[0] + "/index.php?title="
         self._spelling: dict[str, str] = {}
         self._filled: set[str] = set()
 
-    def _properties(self, layout: Layout) -> list[str]:
-        return [column for column in layout.columns if column[0] != "\0"]
+    def _properties(self, table: FieldMap) -> list[str]:
+        return [column for column in table.columns if not is_supplied(column)]
 
-    def _printouts(self, layout: Layout) -> list[str]:
-        return [self._spelling[name] for name in self._properties(layout)]
+    def _printouts(self, table: FieldMap) -> list[str]:
+        return [self._spelling[name] for name in self._properties(table)]
 
     async def read(self, send: Send) -> None:
-        settings, layout = self.context.settings.events, self.context.layouts["events"]
+        settings, table = self.settings.events, self.context.maps["events"]
         await self._find_spellings()
-        printouts = self._printouts(layout)
+        printouts = self._printouts(table)
         series = settings.series and self._spelling[settings.series]
 
         async def keep_dates(results: list[Json]) -> None:
             pairs = [
                 (str(parent["fulltext"]), row)
-                for result, row in zip(results, self._rows(layout, results, {}), strict=True)
+                for result, row in zip(results, self._rows(table, results, {}), strict=True)
                 for parent in result["printouts"][f"p{len(printouts)}"]
                 if "#" in result["fulltext"] and isinstance(parent, dict)
             ]
-            await self.context.threads.run(self.spool.add, pairs)
+            await self.context.thread.run(self.spool.add, pairs)
 
         async def send_events(results: list[Json]) -> None:
             if series:  # a date in a series is not an event of its own
@@ -86,37 +87,37 @@ class WikiReader(Reader):
                     for r in results
                     if not ("#" in r["fulltext"] and r["printouts"][f"p{len(printouts)}"])
                 ]
-            rows = self._rows(layout, results, await self._page_ids(results))
+            rows = self._rows(table, results, await self._page_ids(results))
             titles = [result["fulltext"] for result in results]
-            dates = await self.context.threads.run(self.spool.get, titles)
+            dates = await self.context.thread.run(self.spool.get, titles)
             await send(
                 [
                     row
                     for title, page in zip(titles, rows, strict=True)
-                    for row in with_series(layout, page, dates.get(title, ()))
+                    for row in with_series(table, page, dates.get(title, ()))
                 ]
             )
 
         wanted = [*printouts, series] if series else printouts
         if series:
             await Results(self._api, f"[[{series}::+]]", wanted, keep_dates).read()
-        await Results(self._api, settings.query or "", wanted, send_events).read()
+        await Results(self._api, settings.query, wanted, send_events).read()
         for name in sorted(self._typed - self._filled):
             if not await self._in_use(name):
-                self.context.notes.append(unused_property(name))
+                self.context.notes.append(Reason.UNUSED_PROPERTY(name=name))
 
     async def _find_spellings(self) -> None:
         """The wiki takes a misspelt property for one that no page has, and heeds letter case."""
-        layouts = self.context.layouts.values()
-        names = [name for layout in layouts for name in self._properties(layout)]
-        names = list(dict.fromkeys([*names, *filter(None, [self.context.settings.events.series])]))
+        tables = self.context.maps.values()
+        names = [name for table in tables for name in self._properties(table)]
+        names = list(dict.fromkeys([*names, *filter(None, [self.settings.events.series])]))
         for name in names:
             if re.search(r"[.|=\[\]#]", name):
                 raise SourceError(
                     f'"{name}" is no plain property. Map related pages in their own section.'
                 )
         self._spelling = {name: name for name in names}
-        types = (await ask(self._api, self.context.settings.events.query or "", names, 1)).types
+        types = (await ask(self._api, self.settings.events.query, names, 1)).types
         doubtful = [
             name
             for name, kind in zip(names, types, strict=False)
@@ -133,7 +134,7 @@ class WikiReader(Reader):
                     self._spelling[name] = guess
                     break
             else:
-                self.context.notes.append(unused_property(name))
+                self.context.notes.append(Reason.UNUSED_PROPERTY(name=name))
 
     async def _in_use(self, name: str) -> bool:
         return bool((await ask(self._api, f"[[{name}::+]]", (), 1)).rows)
@@ -145,9 +146,9 @@ class WikiReader(Reader):
         pages = await self._api.pages(titles)
         return {title: page["pageid"] for title, page in pages.items() if "pageid" in page}
 
-    def _rows(self, layout: Layout, results: list[Json], ids: dict[str, int]) -> list[Row]:
-        labels = {name: f"p{n}" for n, name in enumerate(self._properties(layout))}
-        references = looked_up(layout, self.context.layouts)
+    def _rows(self, table: FieldMap, results: list[Json], ids: dict[str, int]) -> list[Row]:
+        labels = {name: f"p{n}" for n, name in enumerate(self._properties(table))}
+        references = looked_up(table, self.context.maps)
 
         def value(printouts: Json, column: str) -> Value:
             values = printouts.get(labels.get(column, ""), ())
@@ -159,7 +160,7 @@ class WikiReader(Reader):
 
         return [
             page_row(
-                layout,
+                table,
                 ids.get(result["fulltext"].partition("#")[0]),
                 shown_title(result | {"displaytitle": ""}),
                 str(result.get("displaytitle") or ""),
@@ -172,14 +173,14 @@ class WikiReader(Reader):
     async def look_up(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
         if kind == "pictures":
             return await self._files(keys)
-        layout = self.context.layouts[kind]
+        table = self.context.maps[kind]
         titles = [key for key in keys if _TITLE.fullmatch(key)]
 
         async def fetch(chunk: Sequence[str]) -> list[Json]:
             # Without the colon, a title that starts with ! or ~ would be a comparator.
             conditions = f"[[{'||'.join(f':{title}' for title in chunk)}]]"
             try:
-                return (await ask(self._api, conditions, self._printouts(layout), len(chunk))).rows
+                return (await ask(self._api, conditions, self._printouts(table), len(chunk))).rows
             except WikiError as error:
                 if error.code or len(chunk) < 2:  # a query's own errors have no code
                     raise
@@ -190,14 +191,14 @@ class WikiReader(Reader):
         pages = await self._api.pages([title.partition("#")[0] for title in titles])
         ids = {page["title"]: page["pageid"] for page in pages.values() if "pageid" in page}
         rows = dict(
-            zip((r["fulltext"] for r in results), self._rows(layout, results, ids), strict=True)
+            zip((r["fulltext"] for r in results), self._rows(table, results, ids), strict=True)
         )
         # A text value may name its page in another spelling, or by a redirect.
         targets = {t: t if "#" in t else pages[t].get("title", t) for t in titles}
         return {title: [rows[target]] for title, target in targets.items() if target in rows}
 
     async def _files(self, keys: Sequence[str]) -> dict[str, list[Row]]:
-        by_base = self.context.settings.pictures is not None
+        by_base = self.settings.pictures is not None
         titles = {
             key: key if ":" in key else f"File:{key}"
             for key in keys
@@ -207,5 +208,5 @@ class WikiReader(Reader):
         found = await super().look_up("pictures", [key for key in keys if key not in titles])
         for key, title in titles.items():
             info = pages[title].get("imageinfo")
-            found[key] = [(info[0]["url"], None) if info else (None, "is not on the wiki")]
+            found[key] = [(info[0]["url"], None) if info else (None, Reason.NOT_ON_THE_WIKI())]
         return found

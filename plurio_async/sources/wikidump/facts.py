@@ -3,8 +3,9 @@
 import re
 from typing import Any, TypedDict
 
-from ...config.fields import column_key
+from ...pipes.fieldmap import column_key
 from ...pipes.wikitext import parse
+from ...support.jobs import Job
 
 Values = dict[str, list[str]]
 """By the `column_key` of an argument or a property."""
@@ -18,22 +19,30 @@ class Facts(TypedDict, total=False):
     templates: list[tuple[str, Values]]
     subobjects: list[tuple[str, Values]]
     series: list[Values]
-    problem: str
+    unreadable: bool
 
 
 def template_key(name: str) -> str:
     return column_key(re.sub(r"(?i)^\s*(template|vorlage|modèle)\s*:", "", name))
 
 
-def read_all(templates: frozenset[str], texts: list[str]) -> list[Facts]:
-    return [read_facts(text, templates) for text in texts]
+class ReadFacts(Job[list[str], list[Facts]], frozen=True):
+    """Of each of some pages' texts."""
+
+    templates: frozenset[str]
+
+    takes = list[str]
+    gives = list[Facts]
+
+    def __call__(self, texts: list[str], /) -> list[Facts]:
+        return [read_facts(text, self.templates) for text in texts]
 
 
 def read_facts(text: str, templates: frozenset[str]) -> Facts:
     # To the library, the first argument of a parser function would be part of its name.
     tree = parse(_FUNCTION.sub(r"{{\1|", _stating_part(_COMMENT.sub("", text))))
     if tree is None:
-        return {"problem": "Its wikitext has too many unclosed brackets or tags."}
+        return {"unreadable": True}
     facts: Facts = {"properties": {}, "templates": [], "subobjects": [], "series": []}
     for node in tree.ifilter():
         kind = type(node).__name__

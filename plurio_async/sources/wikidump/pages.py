@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from ... import safe_xml
 from ...errors import SourceError
+from ...support import safe_xml
 
 CATEGORY = 14
 _CANONICAL = "Talk|User|User talk|Project|Project talk|File|File talk|MediaWiki|MediaWiki talk"

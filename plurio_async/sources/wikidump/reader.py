@@ -7,17 +7,18 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from ...config.fields import PROBLEM, RULE, TAKES_SEVERAL, Layout, column_key
-from ...config.settings import DumpSource
 from ...errors import SourceError
-from ...markup import without_struck
-from ...model import Kind
-from ...values import Row, Value
-from ..base import Reader, Send, local_file, suffix
-from ..wikipages import page_row, unused_property, with_series
+from ...model import Kind, Note, Reason
+from ...model.values import Row, Value
+from ...pipes.fieldmap import FieldMap, column_key
+from ...support.markup import without_struck
+from ..contract import Reader, Send
+from ..fetching import local_file, suffix
+from ..wikipages import page_row, with_series
 from .facts import Values, template_key
 from .pages import Dump, normal_title
 from .scan import Scan, Summary
+from .settings import RULE, DumpSettings
 
 _LINK = re.compile(r"\[\[(?:[^\[\]|]*::)?:?([^\[\]|]*)(?:\|([^\[\]]*))?\]\]")
 _EXTERNAL_LINK = re.compile(r"\[(https?://[^\s\[\]]+)[^\[\]]*\]")
@@ -29,74 +30,86 @@ def _newest(summaries: Iterable[Any]) -> Summary:
 
 
 class DumpReader(Reader):
+    settings: DumpSettings
+
     async def read(self, send: Send) -> None:
-        settings = self.context.settings
-        assert isinstance(settings, DumpSource)
-        async with local_file(settings.path, self.context.http, settings.timeout) as path:
+        settings, context = self.settings, self.context
+        sections = {kind: settings.section(kind) for kind in context.maps}
+        templates = frozenset(template_key(s.template) for s in sections.values() if s.template)
+        properties = {column_key(name) for table in self.tables() for name in table.columns}
+        async with local_file(settings.path, context.http, settings.timeout) as path:
             self._dump = Dump(path, suffix(settings.path))
-            scan = Scan(self._dump, self.tables(), self.spool)
+            scan = Scan(self._dump, templates, properties, self.spool)
             try:
-                await self.context.threads.run(scan.run, settings.namespaces, self.context.scanned)
+                await context.thread.run(
+                    scan.run, settings.namespaces, context.workers, context.scanned
+                )
             except SourceError as error:
                 raise SourceError(f"{settings.path.shown}: {error}") from None
-        self._trees = {x.kind: _subcategories(x, scan.parents) for x in self.tables()}
-        self._forms = {x.kind: _Form(x) for x in self.tables()}
+        self._trees = {
+            kind: _subcategories(s.category, scan.parents) for kind, s in sections.items()
+        }
+        self._forms = {table.kind: _Form(table) for table in self.tables()}
         await self.pump(self._events(), send)
-        layout, form = self.context.layouts["events"], self._forms["events"]
-        for field, names in layout.mapping.items():
-            if field in layout.section.fields and not form.found & set(names):
-                self.context.notes.append(unused_property(names[0]))
+        for field, columns in context.maps["events"].fields.items():
+            if field in settings.events.fields and self._forms["events"].found.isdisjoint(
+                columns.names
+            ):
+                context.notes.append(Reason.UNUSED_PROPERTY(name=columns.names[0]))
 
     def _events(self) -> Iterator[Row]:
-        layout, tree = self.context.layouts["events"], self._trees["events"]
+        table, tree = self.context.maps["events"], self._trees["events"]
         for _, revisions in groupby(self.spool.in_order(), key=itemgetter(0)):
             page = _newest(map(itemgetter(1), revisions))
             if page.redirect or (not page.facts and tree.isdisjoint(page.categories)):
                 continue
-            dates = [self._row(layout, page, _series(v)) for v in page.facts.get("series", ())]
-            for row in self._own_rows(layout, page):
-                yield from with_series(layout, row, dates)
+            dates = [self._row(table, page, _series(v)) for v in page.facts.get("series", ())]
+            for row in self._own_rows(table, page):
+                yield from with_series(table, row, dates)
             for name, values in page.facts.get("subobjects", ()):
                 listed = (part for text in values.get("@category", ()) for part in text.split(","))
                 if tree & set(map(normal_title, listed)):
                     subobject = page._replace(title=f"{page.title}#{name or '_'}", shown="")
-                    yield self._row(layout, subobject, values)
+                    yield self._row(table, subobject, values)
 
-    def _own_rows(self, layout: Layout, page: Summary) -> list[Row]:
+    def _own_rows(self, table: FieldMap, page: Summary) -> list[Row]:
         """One for each use of the section's template, or else one if the page belongs to it."""
-        section, properties = layout.section, page.facts.get("properties", {})
+        section, properties = self.settings.section(table.kind), page.facts.get("properties", {})
         template = template_key(section.template or "")
         uses = [values for name, values in page.facts.get("templates", ()) if name == template]
         anything_goes = not (section.category or section.template)
-        if not uses and (anything_goes or self._trees[layout.kind].intersection(page.categories)):
+        if not uses and (anything_goes or self._trees[table.kind].intersection(page.categories)):
             uses = [{}]
-        if (problem := page.facts.get("problem")) and layout.kind == "events":
-            return [self._row(layout, page, {PROBLEM: [problem]})]
+        if page.facts.get("unreadable") and table.kind == "events":
+            return [self._row(table, page, {}, Reason.UNCLOSED_PAGE())]
         return [
             self._row(
-                layout,
+                table,
                 page,
                 {key: [*use.get(key, ()), *properties.get(key, ())] for key in {*use, *properties}},
             )
             for use in uses
         ]
 
-    def _row(self, layout: Layout, page: Summary, values: Values) -> Row:
+    def _row(
+        self, table: FieldMap, page: Summary, values: Values, problem: Note | None = None
+    ) -> Row:
         prefix, _, rest = page.title.partition(":")
         title = rest if rest and self._dump.namespaces.get(prefix) else page.title
-        form = self._forms[layout.kind]
+        form = self._forms[table.kind]
         return page_row(
-            layout,
+            table,
             page.id,
             title,
             page.shown,
             self._dump.link_base,
             lambda column: form.value(column, values, title),
+            problem,
         )
 
     async def look_up(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
         if kind != "pictures":
-            return await self.context.threads.run(self._pages, kind, keys)
+            return await self.context.thread.run(self._pages, kind, keys)
         names = {key: re.sub(r"(?i)^(file|image|datei|fichier):", "", key) for key in keys}
         found = await super().look_up(kind, list(names.values()))
         return {key: found[name] for key, name in names.items()}
@@ -108,7 +121,7 @@ class DumpReader(Reader):
             pages = {key: _newest(kept[title]) for key, title in titles.items() if title in kept}
             titles = {key: page.redirect for key, page in pages.items() if page.redirect}
             for key in pages.keys() - titles.keys():
-                if rows := self._own_rows(self.context.layouts[kind], pages[key]):
+                if rows := self._own_rows(self.context.maps[kind], pages[key]):
                     found[key] = rows[:1]
         return found
 
@@ -116,16 +129,17 @@ class DumpReader(Reader):
 class _Form:
     """Takes the wiki markup off the values of one kind of record, except off its running texts."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, table: FieldMap) -> None:
         self.found: set[str] = set()
-        self._keys = {column: column_key(column) for column in layout.columns}
-        fields = [field for field in layout.mapping if field != "subtitle"]
-        self._bare = {layout.columns[n] for n in layout.positions(*fields)}
-        self._named = {layout.columns[n] for n in layout.positions("title", "name", "price")}
-        self._places = {layout.columns[n] for n in layout.positions("place", "meeting_point")}
-        lists = TAKES_SEVERAL - {"price", "recurrence", "url"}
-        self._lists = {layout.columns[n] for n in layout.positions(*lists)}
-        self._separator = layout.section.separator
+        self._keys = {column: column_key(column) for column in table.columns}
+        fields = [field for field in table.fields if field != "subtitle"]
+        self._bare = {table.columns[n] for n in table.positions(*fields)}
+        self._named = {table.columns[n] for n in table.positions("title", "name", "price")}
+        self._places = {table.columns[n] for n in table.positions("place", "meeting_point")}
+        lists = {name for name, columns in table.fields.items() if columns.take_all}
+        lists -= {"price", "recurrence", "url"}
+        self._lists = {table.columns[n] for n in table.positions(*lists)}
+        self._separator = table.separator
 
     def value(self, column: str, values: Values, title: str) -> Value:
         texts = [text.replace("{{PAGENAME}}", title) for text in values.get(self._keys[column], ())]
@@ -149,8 +163,8 @@ class _Form:
         return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text).strip()
 
 
-def _subcategories(layout: Layout, parents: dict[str, tuple[str, ...]]) -> set[str]:
-    name = re.sub(r"(?i)^category:", "", layout.section.category or "")
+def _subcategories(category: str | None, parents: dict[str, tuple[str, ...]]) -> set[str]:
+    name = re.sub(r"(?i)^category:", "", category or "")
     tree = {normal_title(name)} if name else set()
     while more := {child for child, above in parents.items() if tree.intersection(above)} - tree:
         tree |= more

@@ -2,17 +2,15 @@
 
 import html
 import re
-from collections import deque
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from typing import NamedTuple
 
-from ...config.fields import Layout, column_key
-from ...helper import Helper
-from ...store.spool import Spool
-from ...threads import checkpoint
-from .facts import Facts, read_all, template_key
+from ...support.spool import Spool
+from ...support.stopping import checkpoint
+from ...support.threads import in_threads
+from ...support.workers import Workers
+from .facts import Facts, ReadFacts
 from .pages import CATEGORY, Dump, Page, normal_title
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(nowiki|pre|includeonly)>.*?(?:</\1>|\Z)", re.S | re.I)
@@ -21,8 +19,7 @@ _REDIRECT = re.compile(
 )
 _DISPLAY_TITLE = re.compile(r"\{\{\s*(?:DISPLAYTITLE|SEITENTITEL|AFFICHERTITRE)\s*:([^{}|]*)")
 _BATCH = 2**16
-_ALONE_UP_TO = 2**19
-"""Characters of wikitext to parse, up to which a second process would not pay for its start."""
+"""Characters of wikitext to parse at a time."""
 
 
 class Summary(NamedTuple):
@@ -35,8 +32,9 @@ class Summary(NamedTuple):
     facts: Facts
 
 
-Batch = list[tuple[Summary, str]]
-"""Pages to parse, with their wikitext."""
+class Unparsed(NamedTuple):
+    summary: Summary
+    text: str
 
 
 def _any_of(names: Iterable[str]) -> str:
@@ -44,49 +42,55 @@ def _any_of(names: Iterable[str]) -> str:
 
 
 class Scan:
-    def __init__(self, dump: Dump, layouts: list[Layout], spool: Spool) -> None:
+    def __init__(
+        self, dump: Dump, templates: frozenset[str], properties: set[str], spool: Spool
+    ) -> None:
+        """Only pages that name one of these templates or properties are parsed."""
         self._dump, self._spool = dump, spool
         self.parents: dict[str, tuple[str, ...]] = {}
         """The categories that each category is in."""
-        self._templates = frozenset(template_key(t) for x in layouts if (t := x.section.template))
-        names = {column_key(name) for layout in layouts for name in layout.columns}
         self._calls = re.compile(
-            rf"\{{\{{\s*(?i:#set|#subobject|(?:\w+:)?(?:{_any_of(self._templates)})\s*[|}}<])"
+            rf"\{{\{{\s*(?i:#set|#subobject|(?:\w+:)?(?:{_any_of(templates)})\s*[|}}<])"
         )
-        self._annotates = re.compile(rf"(?i:{_any_of(names)})\s*::")
-        self._read = partial(read_all, self._templates)
-        self._asked: deque[tuple[Batch, Future[list[Facts] | None]]] = deque()
+        self._annotates = re.compile(rf"(?i:{_any_of(properties)})\s*::")
+        self._read_facts = ReadFacts(templates)
         self._category: re.Pattern[str] | None = None
 
-    def run(self, namespaces: list[int], progress: Callable[[int], None]) -> None:
+    def run(self, namespaces: list[int], workers: Workers, progress: Callable[[int], None]) -> None:
+        def parsed(batch: list[Unparsed]) -> list[Summary]:
+            facts = workers.call(self._read_facts, [page.text for page in batch])
+            return [page.summary._replace(facts=f) for page, f in zip(batch, facts, strict=True)]
+
+        batches = self._to_parse(namespaces, progress)
+        with closing(in_threads(parsed, batches, workers.count)) as results:
+            for summaries in results:
+                self._keep(summaries)
+
+    def _to_parse(
+        self, namespaces: list[int], progress: Callable[[int], None]
+    ) -> Iterator[list[Unparsed]]:
+        """Batches of the pages that can matter. The others are set aside on the way."""
         plain: list[Summary] = []
-        waiting: Batch = []
-        size = parsed = 0
-        with Helper(self._read) as helper:
-            for count, page in enumerate(self._dump.pages(), 1):
-                if page.namespace == CATEGORY:
-                    name = normal_title(page.title.partition(":")[2])
-                    self.parents[name] = self._summary(page).categories
-                if page.namespace in namespaces and self._can_matter(page.text):
-                    waiting.append((self._summary(page), page.text))
-                    size += len(page.text)
-                elif page.namespace in namespaces:
-                    plain.append(self._summary(page))
-                if size > _BATCH:
-                    parsed += size
-                    if parsed > _ALONE_UP_TO and helper.has_room(4):
-                        self._asked.append((waiting, helper.submit([text for _, text in waiting])))
-                    else:
-                        self._finish(waiting)
-                    waiting, size = [], 0
-                    self._collect(wait=False)
-                if count % 500 == 0:
-                    self._keep(plain)
-                    plain = []
-                    progress(count)
-            self._keep(plain)
-            self._finish(waiting)
-            self._collect(wait=True)
+        waiting: list[Unparsed] = []
+        size = 0
+        for count, page in enumerate(self._dump.pages(), 1):
+            if page.namespace == CATEGORY:
+                name = normal_title(page.title.partition(":")[2])
+                self.parents[name] = self._summary(page).categories
+            if page.namespace in namespaces and self._can_matter(page.text):
+                waiting.append(Unparsed(self._summary(page), page.text))
+                size += len(page.text)
+            elif page.namespace in namespaces:
+                plain.append(self._summary(page))
+            if size > _BATCH:
+                yield waiting
+                waiting, size = [], 0
+            if count % 500 == 0:
+                self._keep(plain)
+                plain = []
+                progress(count)
+        self._keep(plain)
+        yield waiting
 
     def _can_matter(self, text: str) -> bool:
         if self._calls.search(text):
@@ -109,15 +113,6 @@ class Scan:
             tuple(map(normal_title, self._category.findall(text))),
             {},
         )
-
-    def _collect(self, wait: bool) -> None:
-        while self._asked and (wait or self._asked[0][1].done()):
-            batch, answer = self._asked.popleft()
-            self._finish(batch, answer.result())
-
-    def _finish(self, batch: Batch, facts: list[Facts] | None = None) -> None:
-        facts = facts or self._read([text for _, text in batch])
-        self._keep([page._replace(facts=f) for (page, _), f in zip(batch, facts, strict=True)])
 
     def _keep(self, summaries: list[Summary]) -> None:
         checkpoint()

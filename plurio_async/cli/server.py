@@ -1,0 +1,47 @@
+"""Serving the configured outputs, and nothing else."""
+
+from datetime import UTC, datetime
+from functools import partial
+
+from aiohttp import web
+
+from ..config import Config
+from ..errors import StoreError
+from ..outputs.contract import Handler
+from ..store import views
+from ..store.access import opened
+
+
+def make_app(config: Config) -> web.Application:
+    routes: dict[str, Handler] = {"/health": partial(_health, config)}
+    for name, output in config.outputs.items():
+        for path, handler in output.routes(name, config.store).items():
+            # Where an earlier output has the path, this one's name goes before it.
+            routes[f"/{name}{path}" if path in routes else path] = handler
+
+    async def by_path(request: web.Request) -> web.StreamResponse:
+        if request.path in routes:
+            response: web.StreamResponse = await routes[request.path](request)
+            return response
+        if request.path == "/":
+            return web.json_response(sorted(routes))
+        raise web.HTTPNotFound
+
+    app = web.Application()
+    app.router.add_get("/{path:.*}", by_path)
+    return app
+
+
+async def _health(config: Config, _: web.Request) -> web.Response:
+    """503 until a run has published everything."""
+    try:
+        async with opened(config.store, writing=False) as store:
+            finished = await store.run(views.last_good_run)
+    except StoreError:
+        finished = None
+    age = finished and int((datetime.now(UTC) - datetime.fromisoformat(finished)).total_seconds())
+    return web.json_response(
+        {"last_good_run": finished, "age_seconds": age},
+        status=200 if finished else 503,
+        headers={"Cache-Control": "no-store"},
+    )

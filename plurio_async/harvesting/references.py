@@ -1,0 +1,84 @@
+"""What one source's rows refer to. Each entry is fetched once in a run, and built if it changed."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import product, repeat
+from typing import get_args
+
+from ..model import Kind
+from ..model.values import Row
+from ..pipes.fields import FIELDS, Field
+from ..pipes.mentions import Mention, Mentions, decode_mention, keys_in
+from ..sources.contract import Reader
+from ..store import lookups
+from ..support.packing import digest, pack_each
+from .build import Rows, build_entries
+from .lookup import Lookup
+from .workbench import Workbench
+
+
+class References:
+    def __init__(self, bench: Workbench, reader: Reader) -> None:
+        self._bench, self._reader = bench, reader
+        self.lookups: dict[Kind, Lookup[Mention]] = {
+            kind: Lookup(partial(self._load, kind)) for kind in get_args(Kind) if kind != "events"
+        }
+
+    async def aclose(self) -> None:
+        for lookup in self.lookups.values():
+            await lookup.aclose()
+
+    async def mentions_in(self, kind: Kind, rows: Sequence[Row]) -> Mentions:
+        """What these rows of that kind refer to."""
+        mentions: Mentions = {}
+        for field in self._referring_fields(kind):
+            assert field.refers_to
+            keys = self._keys(field, kind, rows)
+            found = await self.lookups[field.refers_to].get(keys)
+            mentions.setdefault(field.refers_to, {}).update(found)
+        return mentions
+
+    async def outdated(self, digests: set[int]) -> set[int]:
+        """Those of some earlier run's lookups that give something else now."""
+        bench, outdated = self._bench, set(digests)
+        keys = await bench.store.run(lookups.keys_of, bench.rules.source, digests)
+        for kind, own in keys.items():
+            found = await self.lookups[kind].get(own)
+            outdated.difference_update(mention.digest for mention in found.values())
+        return outdated
+
+    def _referring_fields(self, kind: Kind) -> list[Field]:
+        mapped = self._bench.rules.maps[kind].getters
+        return [
+            field for field in FIELDS[kind].values() if field.refers_to and field.name in mapped
+        ]
+
+    def _keys(self, field: Field, kind: Kind, rows: Sequence[Row]) -> list[str]:
+        rules = self._bench.rules
+        values = set(map(rules.maps[kind].getters[field.name], rows))
+        return [key for value in values for key in keys_in(field, value, kind, rules).keys]
+
+    async def _load(self, kind: Kind, keys: Sequence[str]) -> dict[str, Mention]:
+        bench, source = self._bench, self._bench.rules.source
+        has_table = kind in bench.rules.maps
+        rows = await self._reader.look_up(kind, keys) if has_table or kind == "pictures" else {}
+        packed = dict(zip(keys, pack_each(rows.get(key, ()) for key in keys), strict=True))
+        mentions: Mentions = {}
+        inputs: dict[str, list[object]] = {key: [kind, key, packed[key]] for key in keys}
+        if has_table and (fields := self._referring_fields(kind)):  # a seat, or pictures
+            unique = {key: own[:1] for key, own in rows.items() if len(set(own)) == 1}
+            mentions = await self.mentions_in(kind, [own[0] for own in unique.values()])
+            for (key, own), field in product(unique.items(), fields):
+                assert field.refers_to
+                named = mentions[field.refers_to]
+                inputs[key] += (named[other].digest for other in self._keys(field, kind, own))
+        hashed = map(digest, pack_each(inputs.values()), repeat(bench.fingerprint))
+        digests = dict(zip(keys, hashed, strict=True))
+        found = await bench.store.run(lookups.reuse, source, kind, digests)
+        if changed := {key: Rows(packed[key], digests[key]) for key in keys if key not in found}:
+            # Not in a worker, where it would wait behind the events that are waiting for it.
+            thread = self._reader.context.thread
+            built = await thread.run(build_entries, kind, changed, mentions, bench.rules)
+            await bench.store.run(lookups.save, source, kind, built)
+            found |= {one.key: decode_mention(one.mention) for one in built}
+        return found

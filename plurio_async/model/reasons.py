@@ -1,0 +1,297 @@
+"""Every sentence that a note can say. Code deals in a reason's name and arguments alone."""
+
+from enum import Enum, unique
+from functools import lru_cache
+from string import Formatter
+from typing import NamedTuple
+
+from . import causes
+from .notes import Note
+
+
+class _Wording(NamedTuple):
+    template: str
+    """A format string. `{count:event/events}` gives the number with the form that fits it."""
+    cause: str = ""
+    """Empty for what is only ever part of another note, or takes its cause from the caller."""
+
+
+@unique
+class Reason(Enum):
+    """The store keeps these names, so to rename or remove one takes a migration."""
+
+    _value_: _Wording
+
+    # Flaws: what is wrong with a value. Each is the `why` of a sentence that quotes the value.
+    TOO_LONG = _Wording("is longer than {limit} characters")
+    NOT_A_DATE = _Wording("is not a full date")
+    NOT_A_DAY = _Wording("is not a day of the calendar")
+    PLACEHOLDER_DATE = _Wording("is a placeholder, not a date")
+    IMPLAUSIBLE_YEAR = _Wording("has an implausible year")
+    WRONG_WEEKDAY = _Wording("names a weekday that does not fit the date")
+    MONTH_FIRST = _Wording(
+        "has the month first, but numeric dates are read day first", causes.MONTH_FIRST
+    )
+    UNKNOWN_ZONE = _Wording("names an unknown time zone")
+    DAYS_WITH_HOURS = _Wording("mixes several days with hours; give the hours in their own fields")
+    NOT_A_TIME = _Wording("is not a time of day")
+    FRACTIONAL_TIME = _Wording("could be hours and minutes, decimal hours or a share of a day")
+    NOT_A_RULE = _Wording("is not a valid RRULE")
+    UNSUPPORTED_RULE = _Wording("is not a daily, weekly, monthly or yearly RRULE")
+    TOO_MANY_RULES = _Wording("has more than {limit} rules")
+    TOO_MANY_DATES = _Wording("gives more than {limit:,} dates")
+    NO_DATES = _Wording("gives no date")
+    NOT_A_FLAG = _Wording("is neither yes nor no")
+    YES_AND_NO = _Wording("says both yes and no")
+    NOT_EUROS = _Wording("is not a plain price in euros")
+    NEGATIVE_PRICE = _Wording("is negative")
+    IMPLAUSIBLE_PRICE = _Wording("is no plausible price")
+    NO_AMOUNT = _Wording("names no price")
+    STRAY_NUMBER = _Wording("has a number that need not be a price")
+    THOUSANDS_OR_DECIMALS = _Wording("could be thousands or decimals")
+    NOT_FREE_FOR_ALL = _Wording("does not say that it is free for all")
+    NOT_AGES = _Wording("is not an age or a range of ages")
+    DATE_AS_AGES = _Wording("is a date, which a spreadsheet may have made of an age range")
+    NOT_A_LINK = _Wording("is not a web address")
+    NOT_HTTP = _Wording("is not an http or https address")
+    LOGIN_IN_LINK = _Wording("holds a login, or is an e-mail address")
+    NOT_AN_EMAIL = _Wording("is not an e-mail address")
+    NOT_A_PHONE = _Wording("is not a phone number")
+    NOT_A_NUMBER = _Wording("is not a number")
+    NO_PICTURE_BASE = _Wording("is a file name, but the source has no `pictures.base`")
+    OUTSIDE_THE_BASE = _Wording("is not a file under the base address")
+    NOT_ON_THE_SERVER = _Wording("is not on the server")
+    NOT_ON_THE_WIKI = _Wording("is not on the wiki")
+
+    # Rows and ids.
+    NO_ID = _Wording("It has no id.", causes.NO_ID)
+    SHARED_ID = _Wording(
+        "{count} events have the id {key}; this one has {own_key}.", causes.SHARED_ID
+    )
+    IDS_CHANGED = _Wording(
+        "{count} of its events are back under new ids, which a portal takes for new events.",
+        causes.CHANGED_IDS,
+    )
+    ROWS_DIFFER = _Wording(
+        "Its rows differ in {field}; the earliest one's is used.", causes.ROWS_DIFFER
+    )
+    RECORD_TOO_LARGE = _Wording(
+        "It has {size:,} bytes; the limit is {megabytes} MB.", causes.TOO_LARGE
+    )
+    RECORD_NOT_STORED = _Wording(
+        "A record that was too large to store is left out until the next fetch.", causes.TOO_LARGE
+    )
+    PIPE_CRASHED = _Wording("The pipe {pipe} crashed with {error}", causes.CRASH)
+    PIPE_EMPTIED_TITLE = _Wording("A pipe emptied the title.", causes.NO_TITLE)
+    PIPE_LEFT_NO_DATE = _Wording("A pipe left no sound date.", causes.NO_START)
+    OWN_WORDS = _Wording("{text}")
+    DUPLICATE = _Wording("It is the same event as {key} of {source}.", causes.DUPLICATE)
+
+    # What a source says of its data.
+    UNPAIRED_QUOTES = _Wording("Its quotation marks do not pair up.", causes.BAD_ROW)
+    TOO_MANY_CELLS = _Wording(
+        "It has {cells} cells under {headings} headings. Quote the delimiters in it.",
+        causes.BAD_ROW,
+    )
+    UNCLOSED_PAGE = _Wording("Its wikitext has too many unclosed brackets or tags.", causes.BAD_ROW)
+    UNUSED_PROPERTY = _Wording('No page has the property "{name}".', causes.UNUSED_PROPERTY)
+    PICTURES_UNCHECKED = _Wording(
+        "The picture server did not say ({error}), so those pictures are kept.",
+        causes.PICTURES_UNCHECKED,
+    )
+    CALENDAR_ENTRY = _Wording("Line {line}: {why}", causes.BAD_ROW)
+    CALENDAR_LINE = _Wording("One of its lines is not an iCalendar property.")
+    CALENDAR_NO_START = _Wording("It has no DTSTART.")
+    CALENDAR_DATE = _Wording('"{value}" is not a date.')
+    CALENDAR_OVERFLOW = _Wording("One of its dates is out of range.")
+    CALENDAR_DURATION = _Wording('"{value}" is not a duration.')
+    CALENDAR_ZONE = _Wording('The time zone "{name}" is unknown.')
+    CALENDAR_OWN_ZONE = _Wording("It repeats in a time zone that only this file defines.")
+    CALENDAR_EXRULE = _Wording("Its EXRULE cannot be read.")
+    CALENDAR_PERIODS = _Wording("Its RDATE gives periods, which cannot be read.")
+    CALENDAR_RANGE = _Wording("A change to all following dates (RANGE) cannot be read.")
+
+    # Status and dates.
+    PUBLISHED_UNREADABLE = _Wording(
+        'Published "{value}" {why}, so it stays unpublished.', causes.BAD_FLAG
+    )
+    CANCELLED_UNREADABLE = _Wording('Cancelled "{value}" {why}.', causes.BAD_FLAG)
+    DATE_CANCELLED = _Wording(
+        'The date "{value}" is cancelled, so it is left out.', causes.CANCELLED
+    )
+    DATE_LEFT_OUT = _Wording("{why} That date is left out.")
+    READABLE_DATES_PASSED = _Wording("{why} Its readable dates have passed.")
+    START_EMPTY = _Wording("The start is empty.", causes.NO_START)
+    START_PLACEHOLDER = _Wording('The start "{value}" is a placeholder.', causes.NO_START)
+    START_UNREADABLE = _Wording('The start "{value}" {why}.', causes.NO_START)
+    ONE_START_UNREADABLE = _Wording(
+        'The start "{value}" {why}, so that date is left out.', causes.NO_START
+    )
+    END_UNREADABLE = _Wording('The end "{value}" {why}, so it is left out.', causes.BAD_END)
+    ENDS_UNPAIRED = _Wording(
+        'The ends "{value}" do not pair up with the starts, so they are left out.', causes.BAD_END
+    )
+    DAYS_BACKWARDS = _Wording("It starts on {first} and ends on {last}.", causes.BACKWARDS)
+    HOURS_BACKWARDS = _Wording("On {day} it starts at {start} and ends at {end}.", causes.BACKWARDS)
+    HIDDEN_ZONE = _Wording(
+        "Only one of its dates shows a time zone. The wiki hides numeric offsets, so the "
+        "other may be local time or UTC.",
+        causes.HIDDEN_ZONE,
+    )
+    RULE_UNREADABLE = _Wording('The recurrence "{value}" {why}.', causes.BAD_RULE)
+    START_OFF_THE_RULE = _Wording(
+        "The start {day} is not one of the rule's dates, so it is left out.", causes.BAD_TIME
+    )
+    TIME_UNREADABLE = _Wording('The time "{value}" {why}, so it is left out.', causes.BAD_TIME)
+    END_TIMES_UNPAIRED = _Wording(
+        'The end times "{value}" do not pair up with the starts, so they are left out.',
+        causes.BAD_TIME,
+    )
+    TIMES_WITHOUT_DATES = _Wording(
+        'It is not clear on which dates the times "{value}" apply. They are left out.',
+        causes.BAD_TIME,
+    )
+    TIMES_DISAGREE = _Wording(
+        "The date says {in_date}; the time field's {in_field} is used.", causes.BAD_TIME
+    )
+    END_OF_THE_NIGHT = _Wording(
+        "The end {day} has no time, so it is read as the end of that night.", causes.BAD_TIME
+    )
+    END_TIME_ALONE = _Wording(
+        "The end time {time} has no start time, so it is left out.", causes.BAD_TIME
+    )
+    NO_HOURS = _Wording("The hours {hours} are read as no hours.", causes.BAD_TIME)
+    NIGHTS = _Wording(
+        "The nights {hours} are read as ending on the morning of {day}.", causes.BAD_TIME
+    )
+    UNBROKEN_SPAN = _Wording(
+        "The hours {hours} cannot be daily hours, so they are read as one unbroken span.",
+        causes.BAD_TIME,
+    )
+    NEITHER_DAY_NOR_NIGHT = _Wording(
+        "The hours {hours} are neither a day nor a night, so the end time is left out.",
+        causes.BAD_TIME,
+    )
+    CLOCKS_SKIP = _Wording("The clocks skip {time} on {day}, so it is {instead}.", causes.BAD_TIME)
+
+    # Other values. `what` is the noun of a field.
+    TITLE_EMPTY = _Wording("The title is empty.", causes.NO_TITLE)
+    SEVERAL_VALUES = _Wording(
+        'The {what} has the values "{value}"; the first is used.', causes.SEVERAL_VALUES
+    )
+    CONTROL_CHARACTERS = _Wording(
+        "Control characters in the {what} became spaces.", causes.TEXT_REPAIRED
+    )
+    NOT_TEXT = _Wording("The {what} has bytes that are not text.", causes.TEXT_REPAIRED)
+    SHORTENED = _Wording(
+        'The {what} "{value}" was shortened to {limit} characters.', causes.TEXT_REPAIRED
+    )
+    TOO_MANY_TAGS = _Wording(
+        "The description was cut after {limit:,} HTML tags.", causes.TEXT_REPAIRED
+    )
+    UNCLOSED_WIKITEXT = _Wording(
+        "The wikitext has too many unclosed brackets or tags, so it is shown as typed.",
+        causes.TEXT_REPAIRED,
+    )
+    TEMPLATE_IN_TEXT = _Wording(
+        "The template {{{{{name}}}}} in the text cannot be expanded and is left out.",
+        causes.TEXT_REPAIRED,
+    )
+    PRICE_UNREADABLE = _Wording('The price "{value}" {why}; it is left out.', causes.BAD_PRICE)
+    AGES_UNREADABLE = _Wording('"{value}" {why}, so it is left out.', causes.BAD_AGES)
+    CONTACT_UNREADABLE = _Wording('The {what} "{value}" {why}; it is left out.', causes.BAD_CONTACT)
+    PICTURE_UNUSABLE = _Wording('The picture "{name}" {why}.', causes.NO_PICTURE)
+    PORTAL_ID_UNREADABLE = _Wording(
+        'The plurio id "{value}" {why}, so it is left out.', causes.BAD_ADDRESS
+    )
+    COUNTRY_UNKNOWN = _Wording('The country "{country}" is unknown.', causes.BAD_ADDRESS)
+    COUNTRY_DISAGREES = _Wording(
+        'The postcode is from {code}, so the country "{country}" is left out.', causes.BAD_ADDRESS
+    )
+    TOWN_DISAGREES = _Wording(
+        'The postcode "{postcode}" and the town "{town}" disagree.', causes.BAD_ADDRESS
+    )
+
+    # Places, people and organisations.
+    ENTRY_LEFT_OUT = _Wording('The {what} "{key}" is left out. {why}', causes.UNKNOWN_ENTRY)
+    ENTRY_UNNAMED = _Wording("It has no name.")
+    ENTRY_AMBIGUOUS = _Wording("Several different rows have that key.")
+    ENTRY_UNKNOWN = _Wording("The {kind} have no such id.")
+    ENTRY_BY_NAME = _Wording(
+        'The {kind} have no row for "{key}", so only the name is known.', causes.UNKNOWN_ENTRY
+    )
+    WEAK_LINK = _Wording(
+        '"{name}" has no id, so the link from {count:event/events} is weak. {candidates}',
+        causes.WEAK,
+    )
+    CANDIDATES = _Wording("Candidates with this name: {ids}.")
+    NO_CANDIDATE = _Wording("No candidate has this name.")
+
+    # Why a portal cannot show a place. Each follows the words "the place".
+    PLACE_NOT_GIVEN = _Wording("is not given")
+    PLACE_NAMED = _Wording('"{name}" {why}')
+    NO_STREET = _Wording("has no street")
+    NO_TOWN = _Wording("has no town")
+    NO_POSTCODE = _Wording("has no postcode")
+    POSTCODE_UNLISTED = _Wording("has the postcode {postcode}, which is not listed")
+    COUNTRY_UNLISTED = _Wording("is in {country}, which the listing does not cover")
+    OTHER_TOWN = _Wording('is in "{town}", but the postcode {postcode} is that of {listed}')
+    NOR_MEETING_POINT = _Wording("{why}, and the meeting point {other}")
+
+    # What an output does differently.
+    MEETING_POINT_STANDS_IN = _Wording(
+        'The place {why}. The meeting point "{name}" stands in.', causes.MEETING_POINT
+    )
+    COMMON_PLACE_STANDS_IN = _Wording(
+        'The place {why}. The common place "{name}" stands in.', causes.COMMON_PLACE
+    )
+    ABROAD = _Wording("The place {why}.", causes.ABROAD)
+    NO_COMMON_PLACE = _Wording("The place {why}. There is no common place.", causes.NO_PLACE)
+    COMMON_PLACE_NOT_PERTINENT = _Wording(
+        'The place {why}. The common place is not pertinent to "{category}".', causes.NO_PLACE
+    )
+    CANNOT_SAY_CANCELLED = _Wording(
+        "It is cancelled, which this format cannot say.", causes.CANCELLED
+    )
+    LANGUAGE_UNSUPPORTED = _Wording(
+        "The format has no language {codes}, so that description is left out.", causes.UNSUPPORTED
+    )
+    PICTURE_UNSUPPORTED = _Wording(
+        "The format cannot hold the picture address {url}.", causes.UNSUPPORTED
+    )
+    CATEGORY_UNMAPPED = _Wording(
+        'The category "{name}" of {count:event/events} has no id and is left out.', causes.UNMAPPED
+    )
+    ORGANISER_UNMAPPED = _Wording(
+        'The organiser "{name}" of {count:event/events} has no id and goes by name alone, '
+        "having no address and contact either.",
+        causes.UNMAPPED,
+    )
+    CATEGORY_UNLISTED = _Wording(
+        "The category id {number} is not in the listing; it is kept.", causes.UNLISTED
+    )
+    OLD_LISTING = _Wording(
+        "{listing} ({address}): {error}. The copy of {date} is used.", causes.OLD_LISTING
+    )
+    FILTERED = _Wording("It is in none of this output's categories.", causes.FILTERED)
+    NOT_MAILED = _Wording("The report was not mailed to everyone: {error}", causes.MAIL)
+
+    def __call__(self, *, cause: str = "", **arguments: str | int | Note) -> Note:
+        """A note for this reason. An argument may be another note."""
+        return Note(self._name_, cause or self._value_.cause, tuple(arguments.items()))
+
+
+class _Sentences(Formatter):
+    def format_field(self, value: object, format_spec: str) -> str:
+        if isinstance(value, Note):
+            return sentence(value)
+        singular, _, plural = format_spec.partition("/")
+        if plural:
+            return f"{value:,} {singular if value == 1 else plural}"
+        return format(value, format_spec)
+
+
+@lru_cache(4096)
+def sentence(note: Note) -> str:
+    text = _Sentences().format(Reason[note.code].value.template, **dict(note.arguments))
+    return f"Row {note.row_number}: {text}" if note.row_number else text

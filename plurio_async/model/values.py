@@ -1,0 +1,128 @@
+"""Raw values as sources deliver them: one value, or a tuple of several."""
+
+import re
+import unicodedata
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import TypeAlias
+
+from .notes import Unreadable
+from .reasons import Reason
+
+Value: TypeAlias = object
+Row: TypeAlias = tuple[Value, ...]
+
+LARGEST_RECORD = 2 * 2**20
+LINE = 255
+SHORT = 500
+"""The most characters that a date, a price, an address or the like may have."""
+
+_MARKS = re.compile("[\u0300-\u036f]+")
+_WORD = re.compile(r"[^\W_]+")
+_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})
+
+
+def as_text(value: Value) -> str:
+    """A native value as it would be typed. A postcode stored as 2160.0 is "2160"."""
+    if type(value) is str:
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, float | Decimal):
+        number = float(value)
+        return str(int(number)) if number.is_integer() else "" if number != number else str(number)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return "{:02}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, tuple):
+        return ", ".join(map(as_text, value))
+    return str(value)
+
+
+def decoded(row: Row) -> Row:
+    """A source may leave UTF-8 as bytes, so that a row that has not changed is never decoded."""
+    return tuple([v.decode(errors="replace") if type(v) is bytes else v for v in row])
+
+
+def filled(value: Value) -> bool:
+    if type(value) is str:
+        return bool(value) and not value.isspace()
+    if type(value) is bytes:
+        return filled(as_text(value))
+    return any(map(filled, value)) if type(value) is tuple else value is not None
+
+
+def several(value: Value) -> tuple[Value, ...]:
+    """The filled values. Tuples nest where several columns each hold several."""
+    if type(value) is tuple:
+        return tuple([one for item in value if item is not None for one in several(item)])
+    return (value,) if filled(value) else ()
+
+
+def split(value: Value, separator: str | None) -> tuple[Value, ...]:
+    """The filled values, where one cell may also list several."""
+    values = several(value)
+    if separator is None:
+        return values
+    parts = (as_text(v).split(separator) if isinstance(v, str | bytes) else [v] for v in values)
+    return several(tuple(map(tuple, parts)))
+
+
+def key_of(value: Value) -> str:
+    """An id, the same whether it is stored as a number, as "12.0" or as padded text."""
+    if type(value) is int:
+        return str(value)
+    text = as_text(value).strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def short_text(value: Value) -> str:
+    """The input of a parser: single-spaced, and short enough to cost little whatever it holds."""
+    text = as_text(value)
+    if len(text) > SHORT and len(text := text.strip()) > SHORT:
+        raise Unreadable(Reason.TOO_LONG(limit=SHORT))
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+
+
+def name_key(text: str) -> str:
+    """Ignores case, spacing and Unicode form. Entity ids derive from it, so it must not change."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def unaccented(text: str) -> str:
+    text = text.casefold()
+    if text.isascii():
+        return text
+    return _MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(_LIGATURES)
+
+
+def fold(text: str) -> str:
+    """Ignores accents and punctuation as well."""
+    return " ".join(_WORD.findall(unaccented(text)))
+
+
+def shortened(text: str) -> str:
+    if len(text) <= LINE:
+        return text
+    space = text.rfind(" ", LINE - 40, LINE)
+    return text[: space if space > 0 else LINE - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """One line that is safe for a terminal, a log and a mail header."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def excerpt(value: Value) -> str:
+    """As much of a value as a note shows."""
+    text = as_text(value)
+    return printable(text[:120]).strip() + ("…" if len(text) > 120 else "")

@@ -1,0 +1,61 @@
+"""One output's parts, as they stand in this run."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+from typing import TypeVar
+
+from ..model import Note
+from ..store import deliveries
+from ..store.access import StoreThread
+from ..store.deliveries import Change
+from ..store.parts import Parts
+from ..store.rendered import Piece
+
+T = TypeVar("T")
+
+
+class Edition:
+    """Its methods read the store, so call them in a function that is given to `run`."""
+
+    def __init__(self, parts: Parts, store: StoreThread, now: datetime) -> None:
+        self._parts, self._store = parts, store
+        self.name, self.db, self.now = parts.output, parts.db, now
+        self.notes: list[Note] = []
+        """For the report, on the output as a whole."""
+
+    async def run(self, work: Callable[[], T]) -> T:
+        return await self._store.run_alone(lambda _: work())
+
+    # For an output that is written whole:
+
+    def bodies(self) -> Iterator[bytes]:
+        """In the order of the sources, and then of the keys."""
+        return self._parts.bodies()
+
+    def pieces(self) -> list[tuple[Piece, int]]:
+        """With the number of parts that need each, in the order in which they are first needed."""
+        return self._parts.pieces()
+
+    def years(self) -> range:
+        """From the first start to the last end of all published events."""
+        return self._parts.snapshot.years()
+
+    # For an output that takes only changes. Each comes again in every run until it is confirmed.
+
+    def changes(self) -> Iterator[list[Change]]:
+        """Batches of the parts that are new or have changed."""
+        for source in self._parts.sources:
+            changed = deliveries.changes(self.db, self.name, source)
+            while batch := list(islice(changed, 200)):
+                yield batch
+
+    def withdrawn(self) -> list[str]:
+        """The ids of the events that it was given, and that have ended or have no part any more."""
+        return deliveries.withdrawn(self.db, self.name)
+
+    def confirm(self, changes: Sequence[Change]) -> None:
+        deliveries.confirm(self.db, self.name, changes)
+
+    def confirm_withdrawn(self, ids: Sequence[str]) -> None:
+        deliveries.forget(self.db, self.name, ids)

@@ -1,0 +1,1 @@
+"""A Realtime Paged Data Exchange feed of schema.org events, kept in the store."""

@@ -1,0 +1,151 @@
+"""Places, people, organisations and pictures, from their rows or from a bare name."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ..model import (
+    NO_CONTACT,
+    Entry,
+    Kind,
+    Note,
+    Organisation,
+    Person,
+    Place,
+    Reason,
+    Record,
+    Unreadable,
+)
+from ..model.values import Row, as_text, excerpt, key_of, name_key, shortened
+from .addresses import read_address
+from .contacts import read_url
+from .fields import FIELDS, parse_fields, with_contact
+from .identity import derived_key, entity_id, id_for_name, published_id, tidy_key
+from .mentions import Mentions, as_attribute, decode_entry, keys_in, mentioned, record_in_key
+from .rules import Reading, Rules
+from .text import line, one
+
+_NOUNS = {"places": "place", "people": "person", "organisations": "organisation"}
+
+
+class Found(NamedTuple):
+    """What a key gives."""
+
+    entry: Entry | str | None
+    own_notes: Sequence[Note] = ()
+    """On the entry's own row. They are reported once, however many events name it."""
+    notes_for_events: Sequence[Note] = ()
+
+
+def read_entry(
+    kind: Kind, key: str, rows: Sequence[Row], mentions: Mentions, rules: Rules
+) -> Found:
+    """From the rows that the source has for the key, which may be none."""
+    if kind == "pictures":
+        return _picture(key, rows[0])
+    notes: list[Note] = []
+    try:
+        record = _record(kind, key, rows, rules, notes)
+        entry = _entry(kind, record, mentions, rules, notes)
+        if rows and not entry:
+            raise Unreadable(Reason.ENTRY_UNNAMED())
+    except Unreadable as error:
+        return no_entry(kind, key, error.why)
+    return Found(entry, own_notes=notes) if rows else Found(entry, notes_for_events=notes)
+
+
+def no_entry(kind: Kind, key: str, why: Note) -> Found:
+    note = Reason.ENTRY_LEFT_OUT(what=_NOUNS.get(kind, "picture"), key=excerpt(key), why=why)
+    return Found(None, notes_for_events=[note])
+
+
+def _picture(name: str, row: Row) -> Found:
+    url, problem = row
+    try:
+        if isinstance(problem, Note):
+            raise Unreadable(problem)
+        return Found(read_url(as_text(url)))
+    except Unreadable as error:
+        note = Reason.PICTURE_UNUSABLE(name=excerpt(name), why=error.why)
+        return Found(None, notes_for_events=[note])
+
+
+def _record(kind: Kind, key: str, rows: Sequence[Row], rules: Rules, notes: list[Note]) -> Record:
+    """Without a row, the key is a name, unless it is only a key into a table."""
+    table = rules.maps.get(kind)
+    if table is None:
+        return record_in_key(key) if kind == "places" else Record({"name": key})
+    if len(set(rows)) > 1:
+        raise Unreadable(Reason.ENTRY_AMBIGUOUS())
+    if rows:
+        record = table.record(rows[0])
+        if record.problem:
+            raise Unreadable(record.problem.in_row(record.row_number))
+        return record
+    if not rules.dialect.has_pages:
+        if "id" in table.fields:
+            raise Unreadable(Reason.ENTRY_UNKNOWN(kind=kind))
+        notes.append(Reason.ENTRY_BY_NAME(kind=kind, key=excerpt(key)))
+    return Record({"name": key})
+
+
+def _entry(
+    kind: Kind, record: Record, mentions: Mentions, rules: Rules, notes: list[Note]
+) -> Entry | None:
+    fields = FIELDS[kind].values()
+    reading = Reading(rules, rules.maps.get(kind, rules.maps["events"]), record.link_base, notes)
+    values = with_contact(parse_fields(fields, record, reading), NO_CONTACT)
+    for field in fields:
+        if field.refers_to and field.name in record.fields:
+            keys = keys_in(field, record[field.name], kind, rules)
+            entries = mentioned(field, keys, mentions, reading).values()
+            values[field.attribute] = as_attribute(field, map(decode_entry, entries))
+        elif field.by_language and field.attribute in values:  # an entry is hashable
+            values[field.attribute] = tuple(values[field.attribute].items())
+    if kind == "places":
+        return _place(record, values, rules, notes)
+    return _party(kind, record, values, rules, notes)
+
+
+def _place(record: Record, values: dict[str, Any], rules: Rules, notes: list[Note]) -> Place | None:
+    named_in_address, address = read_address(record, notes)
+    name = values.pop("name", "") or named_in_address
+    name = name or shortened(address.street_line() or address.city)
+    if not (name or values.get("plurio_id")):
+        return None
+    key = tidy_key(key_of(one(record["id"], "id", notes)))
+    key = key or derived_key(name_key(name), name_key(str(address)), values.get("plurio_id"))
+    return Place(published_id(rules.place_id, rules.source, key), name, address=address, **values)
+
+
+def _party(
+    kind: Kind, record: Record, values: dict[str, Any], rules: Rules, notes: list[Note]
+) -> Person | Organisation | None:
+    first, last = values.pop("first_name", ""), values.pop("last_name", "")
+    name = values.pop("name", "") or first
+    if last:
+        name = shortened(f"{first} {last}".strip())
+    if not name:
+        return None
+    own_id = _own_id(kind, record, rules, notes)
+    party_id = own_id or id_for_name(kind, name)
+    if alias := rules.aliases[kind].get(party_id):
+        party_id, values["aliased"] = alias.id, True
+        if alias.name:
+            name, first, last = line(alias.name, "name", notes), "", ""
+    else:
+        values["weak"] = not own_id
+    if kind == "organisations":
+        return Organisation(party_id, name, **values)
+    return Person(party_id, name, first_name=first if last else "", last_name=last, **values)
+
+
+def _own_id(kind: Kind, record: Record, rules: Rules, notes: list[Note]) -> str:
+    authority = rules.authority
+    if identifier := key_of(one(record["identifier"], "identifier", notes)):
+        return entity_id(kind, "id", authority or rules.source, identifier)
+    if not (key := key_of(one(record["id"], "id", notes))):
+        return ""
+    # Row 5 is not member 5, so keys have an authority of their own, unless they are the only ids.
+    if not authority or "identifier" in record.fields:
+        authority = f"{rules.source}/keys"
+    return entity_id(kind, "id", authority, key)

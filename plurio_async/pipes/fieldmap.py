@@ -1,0 +1,142 @@
+"""Which columns are which fields, and so how a row becomes a record."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..errors import SourceError, suggest
+from ..model import Kind, Record
+from ..model.values import Row, Value, as_text, decoded, filled, name_key, several
+
+Markup = Literal["text", "html", "wikitext"]
+Getter = Callable[[Row], Value]
+
+_TAGGED = re.compile(r"(.*)@(lb|fr|de|en|nl|pt|es)(?:-[a-zA-Z]+)?", re.S)
+
+
+def column_key(name: str) -> str:
+    return name_key(name.replace("_", " ").replace("\ufeff", ""))
+
+
+def supplied(name: str) -> str:
+    """The name of a column that a source fills itself. No real one starts with NUL."""
+    return f"\0{name}"
+
+
+def is_supplied(column: str) -> bool:
+    return column.startswith("\0")
+
+
+class Columns(Struct, frozen=True):
+    """Where the value of one field is."""
+
+    names: tuple[str, ...]
+    take_all: bool = False
+    """Otherwise the first that is filled counts."""
+    language: str = ""
+    """The one to pick among texts that name their language, as in "Fräie Summer@lb"."""
+    or_any_language: bool = False
+
+
+class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
+    """For one kind of record of one source, which delivers rows in the order of `columns`."""
+
+    kind: Kind
+    fields: dict[str, Columns]
+    translated: dict[str, dict[str, Columns]]
+    """The fields that have a value for each language."""
+    flat_place: dict[str, str]
+    """Where the row describes its own place: the row's field for each field of that place."""
+    extras: tuple[str, ...]
+    """The columns that text templates name."""
+    markup: Markup
+    separator: str | None
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        translated = (one for texts in self.translated.values() for one in texts.values())
+        names = (name for one in chain(self.fields.values(), translated) for name in one.names)
+        return tuple({column_key(name): name for name in chain(names, self.extras)}.values())
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {column_key(name): position for position, name in enumerate(self.columns)}
+
+    def positions(self, *fields: str) -> list[int]:
+        mapped = (self.fields[field] for field in fields if field in self.fields)
+        return [self._positions[column_key(name)] for one in mapped for name in one.names]
+
+    @cached_property
+    def getters(self) -> dict[str, Getter]:
+        """For each mapped field, the function from a row to its value."""
+        getters = {field: self._getter(columns) for field, columns in self.fields.items()}
+        if self.flat_place:
+            parts = [getters[field] for field in self.flat_place.values()]
+            getters["place"] = lambda row: tuple([get(row) for get in parts])
+        for field, texts in self.translated.items():
+            getters[field] = _by_language({code: self._getter(c) for code, c in texts.items()})
+        return getters
+
+    def _getter(self, columns: Columns) -> Getter:
+        get: Getter = itemgetter(*(self._positions[column_key(name)] for name in columns.names))
+        if len(columns.names) > 1 and not columns.take_all:
+            get = _first_filled(get)
+        return _in_language(get, columns) if columns.language else get
+
+    def record(self, row: Row) -> Record:
+        row = decoded(row)
+        fields: dict[str, Any] = {field: get(row) for field, get in self.getters.items()}
+        return Record(
+            fields,
+            row,
+            row_number=fields.pop("row_number", None),
+            problem=fields.pop("problem", None),
+            link_base=fields.pop("link_base", ""),
+        )
+
+    def extra(self, column: str, record: Record) -> Value:
+        return record.row[self._positions[column_key(column)]]
+
+    def missing(self, available: Iterable[str]) -> list[str]:
+        keys = set(map(column_key, available))
+        return [c for c in self.columns if not is_supplied(c) and column_key(c) not in keys]
+
+    def picker(self, available: Sequence[str]) -> Callable[[Sequence[Value]], Row]:
+        """A function from a row with these columns to a row with ours."""
+        if missing := self.missing(available):
+            raise SourceError(
+                f'the {self.kind} have no column "{missing[0]}". '
+                + suggest(missing[0], (name for name in available if not is_supplied(name)))
+            )
+        keys = list(map(column_key, available))
+        for name in self.columns:
+            if keys.count(column_key(name)) > 1:
+                raise SourceError(f'the {self.kind} have two columns "{name}". Rename one.')
+        indexes = [keys.index(column_key(name)) for name in self.columns]
+        return itemgetter(*indexes) if indexes[1:] else lambda row: (row[indexes[0]],)
+
+
+def _first_filled(get_all: Callable[[Row], Any]) -> Getter:
+    return lambda row: next(filter(filled, get_all(row)), None)
+
+
+def _by_language(getters: dict[str, Getter]) -> Getter:
+    return lambda row: {language: get(row) for language, get in getters.items()}
+
+
+def _in_language(get: Getter, columns: Columns) -> Getter:
+    def pick(row: Row) -> Value:
+        value = get(row)
+        tagged = [_TAGGED.fullmatch(text) for text in map(as_text, several(value))]
+        if not (tagged and all(tagged)):
+            return value
+        texts = {found[2]: found[1] for found in tagged if found}
+        fallback = texts[min(texts)] if columns.or_any_language else None
+        return texts.get(columns.language) or fallback
+
+    return pick

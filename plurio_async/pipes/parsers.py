@@ -1,0 +1,128 @@
+"""The parsers of the field table. Each takes a raw value, the field's noun, and the reading.
+
+What one cannot read is left out, with a note. Those named `sound_…` check what a user's pipe has
+made, and raise.
+"""
+
+from functools import lru_cache
+
+from ..model import FREE, Note, Price, Reason, Unreadable
+from ..model.values import Value, as_text, excerpt, filled, key_of, name_key, several, split
+from ..support.markup import plain
+from . import text
+from .ages import Ages, read_ages
+from .contacts import each, read_emails, read_phones, read_urls
+from .prices import read_prices
+from .rules import Reading
+
+
+def line(value: Value, what: str, reading: Reading) -> str:
+    return text.line(value, what, reading.notes)
+
+
+def first_line(value: Value, what: str, reading: Reading) -> str:
+    """For a value that is never published, and so is worth no note."""
+    return text.line(several(value)[:1], what, [])
+
+
+def marked_up_line(value: Value, what: str, reading: Reading) -> str:
+    """On a wiki, it may hold links and emphasis, of which the words are kept."""
+    if reading.rules.dialect.has_pages:
+        first = text.one(value, what, reading.notes)
+        value = plain(text.description(first, "wikitext", "", reading.notes))
+    return text.line(value, what, reading.notes)
+
+
+def description(value: Value, what: str, reading: Reading) -> str:
+    return text.description(value, reading.map.markup, reading.link_base, reading.notes)
+
+
+def safe_html(value: Value, what: str, reading: Reading) -> str:
+    return text.description(value, "html", "", reading.notes)
+
+
+def names(value: Value, what: str, reading: Reading) -> tuple[str, ...]:
+    """Each once, whatever its case or spacing."""
+    found, notes = _names(value, what, reading.map.separator)
+    reading.notes += notes
+    return found
+
+
+def lines(value: Value, what: str, reading: Reading) -> tuple[str, ...]:
+    return tuple(filter(None, (line(one, what, reading) for one in several(value))))
+
+
+@lru_cache(4096, typed=True)
+def _names(
+    value: Value, what: str, separator: str | None
+) -> tuple[tuple[str, ...], tuple[Note, ...]]:
+    notes: list[Note] = []
+    found = filter(None, (text.line(part, what, notes) for part in split(value, separator)))
+    return tuple({name_key(name): name for name in found}.values()), tuple(notes)
+
+
+def prices(value: Value, what: str, reading: Reading) -> tuple[Price, ...]:
+    found, notes = _prices(value, what)
+    reading.notes += notes
+    return found
+
+
+@lru_cache(4096, typed=True)
+def _prices(value: Value, what: str) -> tuple[tuple[Price, ...], tuple[Note, ...]]:
+    found: list[Price] = []
+    notes: list[Note] = []
+    for part in several(value):
+        try:
+            found += (Price(p.amount, text.line(p.label, what, notes)) for p in read_prices(part))
+        except Unreadable as error:
+            notes.append(Reason.PRICE_UNREADABLE(value=excerpt(part), why=error.why))
+    if notes and set(found) == set(FREE):  # free for some, and unknown for the rest
+        found = []
+    return tuple(dict.fromkeys(found)), tuple(notes)
+
+
+def sound_prices(given: tuple[Price, ...], what: str, reading: Reading) -> tuple[Price, ...]:
+    if any(price.amount < 0 for price in given):
+        raise ValueError("a price is negative")
+    return tuple(Price(price.amount, line(price.label, what, reading)) for price in given)
+
+
+def ages(value: Value, what: str, reading: Reading) -> Ages | None:
+    first = text.one(value, what, reading.notes)
+    try:
+        return read_ages(first) if filled(first) else None
+    except Unreadable as error:
+        reading.notes.append(Reason.AGES_UNREADABLE(value=excerpt(first), why=error.why))
+        return None
+
+
+def sound_ages(given: Ages | None, what: str, reading: Reading) -> Ages | None:
+    youngest, oldest = given or (0, None)
+    if youngest < 0 or (oldest is not None and oldest < youngest):
+        raise ValueError("the ages are negative, or run backwards")
+    return given
+
+
+def links(value: Value, what: str, reading: Reading) -> tuple[str, ...]:
+    return each(read_urls, value, what, reading.notes)
+
+
+def link(value: Value, what: str, reading: Reading) -> str:
+    return as_text(text.one(links(value, what, reading), what, reading.notes))
+
+
+def emails(value: Value, what: str, reading: Reading) -> tuple[str, ...]:
+    return each(read_emails, value, what, reading.notes)
+
+
+def phones(value: Value, what: str, reading: Reading) -> tuple[str, ...]:
+    return each(lambda one: read_phones(one, reading.rules.country), value, what, reading.notes)
+
+
+def portal_id(value: Value, what: str, reading: Reading) -> int | None:
+    digits = key_of(text.one(value, what, reading.notes))
+    if digits and not (digits.isascii() and digits.isdigit() and len(digits) < 18):
+        why = Reason.NOT_A_NUMBER()
+        reading.notes.append(Reason.PORTAL_ID_UNREADABLE(value=excerpt(value), why=why))
+        return None
+    return int(digits or 0) or None

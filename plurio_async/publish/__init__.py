@@ -1,0 +1,1 @@
+"""From pending work to the public: the guard, duplicates, and the outputs' parts."""

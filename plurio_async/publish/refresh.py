@@ -1,0 +1,61 @@
+"""Bringing an output's parts up to date. Only those whose inputs have changed are made again."""
+
+from collections.abc import Callable
+from contextlib import closing
+from datetime import datetime
+from functools import partial
+
+from ..errors import Held
+from ..outputs.rendering import Renderer
+from ..store.parts import Parts, Recipe
+from ..store.published import Snapshot
+from ..support.fingerprint import fingerprint
+from ..support.threads import in_threads
+from ..support.workers import Workers
+from .duplicates import Duplicates, shared_id
+from .render import RenderParts, Unrendered
+from .selection import Selection
+
+_SHARED_ID = '{} and {} both have the id "{}". After a change of event_id, publish both sources.'
+
+
+class Refresh:
+    """For the outputs of one run."""
+
+    def __init__(
+        self, snapshot: Snapshot, duplicates: Duplicates, now: datetime, workers: Workers
+    ) -> None:
+        self._snapshot, self._duplicates = snapshot, duplicates
+        self._now, self._workers = now, workers
+
+    def parts(
+        self, output: str, renderer: Renderer, selection: Selection, progress: Callable[[int], None]
+    ) -> Parts:
+        """Raises Held if an id would stand twice. `progress` hears how many have been made."""
+        if clash := shared_id(self._snapshot, selection.sources):
+            raise Held(_SHARED_ID.format(*clash))
+        job = RenderParts(
+            renderer, selection.categories, self._now if renderer.reads_the_clock else None
+        )
+        parts = Parts(self._snapshot, output, selection.sources, self._recipe(job), self._now)
+        parts.drop_stale(selection.repeats(self._duplicates))
+        render, made = partial(self._workers.call, job), 0
+        pieces = parts.stored_pieces()
+        for source in selection.sources:
+            batches = (
+                Unrendered(events, events.entries.keys() & pieces)
+                for events in parts.missing(source)
+            )
+            with closing(in_threads(render, batches, self._workers.count)) as results:
+                for rendered in results:
+                    parts.save(source, rendered)
+                    pieces.update(rendered.pieces)
+                    made += len(rendered.parts)
+                    progress(made)
+        return parts
+
+    def _recipe(self, job: RenderParts) -> Recipe:
+        # An event is shown with another mention of a party than its own if that has a better name.
+        unified = self._snapshot.entries.unified
+        usual = fingerprint(type(job.renderer), job.renderer, job.categories, unified)
+        return Recipe(usual, once_begun=fingerprint(usual, job.now))

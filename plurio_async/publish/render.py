@@ -1,0 +1,70 @@
+"""From stored events to an output's parts. This is pure work, which workers may do."""
+
+from array import array
+from collections.abc import Hashable, Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from ..model import Event, Reason
+from ..model.values import name_key
+from ..outputs.rendering import Harm, Part, Renderer
+from ..store.rendered import Rendered, StoredPart
+from ..store.versions import StoredEvents, encode, encode_notes
+from ..support.jobs import Job
+from ..support.packing import digest
+
+
+class Unrendered(Struct):
+    events: StoredEvents
+    known_pieces: set[int]
+    """The refs of those that the store has already."""
+
+
+class RenderParts(Job[Unrendered, Rendered], frozen=True):
+    renderer: Renderer
+    categories: list[str]
+    now: datetime | None
+    """If the renderer reads the clock."""
+
+    takes = Unrendered
+    gives = Rendered
+
+    def __call__(self, batch: Unrendered, /) -> Rendered:
+        rendered = Rendered([], {})
+        for event in batch.events.events():
+            part = self._part(event)
+            refs = array("q", map(_ref_of, part.needs))
+            for ref, needed in zip(refs, part.needs, strict=True):
+                if ref not in batch.known_pieces and ref not in rendered.pieces:
+                    rendered.pieces[ref] = self.renderer.piece(needed)
+            stored = StoredPart(
+                key=event.key,
+                pieces=refs.tobytes(),
+                id=event.id,
+                content=None if part.body is None else digest(part.body),
+                harm=int(part.harm),
+                notes=encode_notes(part.notes),
+                in_charge=event.responsible() if part.notes else "",
+                body=part.body,
+            )
+            rendered.parts.append(stored)
+        return rendered
+
+    def _part(self, event: Event) -> Part:
+        if not in_categories(event.categories, self.categories):
+            return Part(None, [Reason.FILTERED()], Harm.LEFT_OUT)
+        has_begun = self.now and event.schedule[0].first <= self.now.date()
+        part = self.renderer.render(event, self.now if has_begun else None)
+        if not part.notes and (part.body is None or part.harm):
+            raise ValueError(f"{event.id} is left out, or worse off, without a note that says why")
+        return part
+
+
+def in_categories(names: Sequence[str], wanted: Sequence[str]) -> bool:
+    return not wanted or any(name_key(name) in wanted for name in names)
+
+
+def _ref_of(needed: Hashable) -> int:
+    """An entry's piece has the entry's own ref."""
+    return digest(encode(needed))

@@ -1,0 +1,79 @@
+"""One output's way from its parts, past the guard, to the public. A failure costs it alone."""
+
+from contextlib import suppress
+
+from ..errors import Held, StoreError
+from ..outputs.contract import Destination
+from ..outputs.edition import Edition
+from ..publish.guard import guard_output
+from ..publish.refresh import Refresh
+from ..publish.selection import Selection
+from ..report.findings import add_output_findings
+from ..report.results import OutputReport
+from ..store import exports, parts
+from ..support.progress import Progress, Status
+from ..support.sqlite import Db
+from .state import RunState
+
+
+class Delivery:
+    def __init__(self, state: RunState, output: OutputReport, selection: Selection) -> None:
+        self._state, self._output, self._selection = state, output, selection
+        self._parts: parts.Parts | None = None
+        self._exported = 0
+
+    async def prepare(self, destination: Destination | Exception, refresh: Refresh) -> bool:
+        """Bring the parts up to date. Returns whether they may be delivered."""
+        name, plan = self._output.name, self._state.plan
+
+        def refresh_and_guard(db: Db) -> None:
+            renderer = self._destination.renderer
+            self._parts = refresh.parts(name, renderer, self._selection, self._progress)
+            self._exported = self._parts.count()
+            if plan.guard:
+                guard_output(db, name, plan.now, plan.guard)
+
+        self._progress(0)
+        try:
+            if isinstance(destination, Exception):
+                raise destination
+            self._destination = destination
+            await self._state.store.run_alone(refresh_and_guard)
+        except Exception as error:
+            await self._finish(error)
+            return False
+        return True
+
+    async def deliver(self) -> None:
+        assert self._parts
+        state, output, now = self._state, self._output, self._state.plan.now
+        edition = Edition(self._parts, state.store, now)
+        try:
+            if state.report.dry_run:
+                await self._destination.rehearse(edition)
+            else:
+                await self._destination.deliver(edition)
+            output.status = "published"
+            state.note(edition.notes, output=output.name)
+            export = exports.Export(state.number, now, self._exported, self._selection.sources)
+            await state.store.run_alone(exports.record, output.name, export)
+        except Exception as error:
+            await self._finish(error)
+        else:
+            await self._finish(None)
+
+    async def _finish(self, error: Exception | None) -> None:
+        state, output = self._state, self._output
+        if error:
+            output.error = state.describe_failure(f"output {output.name}", error)
+            if output.status != "published":  # or else only the store's note of that failed
+                output.status = "held" if isinstance(error, Held) else "failed"
+        if output.status == "failed":
+            with suppress(StoreError):  # a damaged part must not fail it again every night
+                await state.store.run_alone(parts.drop, output.name)
+        elif rendered := self._parts:
+            await state.store.run_alone(lambda _: add_output_findings(state.report, rendered))
+        self._progress(self._exported, "failed" if error else "done")
+
+    def _progress(self, count: int, status: Status = "running") -> None:
+        self._state.tell(Progress("write", self._output.name, count, status))

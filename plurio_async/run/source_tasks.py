@@ -1,0 +1,65 @@
+"""Harvesting all sources at once. A failure costs that source's freshness alone."""
+
+from contextlib import aclosing
+
+import anyio
+
+from ..harvesting.build import BuildEvents
+from ..harvesting.intake import Intake
+from ..harvesting.offline import StoredReader
+from ..harvesting.workbench import Workbench
+from ..report.results import SourceReport
+from ..sources.contract import Context, Reader
+from ..store import pending
+from ..support.progress import Progress
+from ..support.threads import Threads
+from .state import RunState, is_the_stores
+
+
+async def harvest_sources(state: RunState) -> list[SourceReport]:
+    """Returns those that were read to their end."""
+    plan = state.plan
+    offline = plan.options.get("offline", False)
+    await state.store.run_alone(pending.start_run, plan.fetched, plan.now.date(), offline)
+    fetched = [source for source in state.report.sources if source.name in plan.fetched]
+    async with anyio.create_task_group() as group:
+        for source in fetched:
+            group.start_soon(_try_source, state, source)
+    return [source for source in fetched if source.status != "failed"]
+
+
+async def _try_source(state: RunState, source: SourceReport) -> None:
+    try:
+        await _harvest_source(state, source)
+    except Exception as error:
+        if is_the_stores(error):
+            raise
+        source.status = "failed"
+        source.error = state.describe_failure(f"source {source.name}", error)
+        state.tell(Progress("fetch", source.name, source.rows, "failed"))
+
+
+async def _harvest_source(state: RunState, source: SourceReport) -> None:
+    plan, name, workers = state.plan, source.name, state.workers
+    settings, rules, fingerprint = plan.sources[name]
+
+    def scanned(count: int) -> None:
+        state.tell(Progress("scan", name, count))
+
+    def make_reader() -> Reader:
+        if plan.options.get("offline"):
+            return StoredReader(settings, context, name, plan.config.store)
+        return settings.reader(context)
+
+    passwords = plan.config.passwords if plan.pipes else ()
+    build = BuildEvents(rules, plan.now.date(), plan.pipes, passwords)
+    with Threads() as reading, Threads(workers.count) as building:
+        context = Context(rules.maps, rules.zone, state.http, reading, workers, scanned)
+        bench = Workbench(rules, fingerprint, state.store, workers, building)
+        async with aclosing(await reading.run(make_reader)) as reader:
+            intake = Intake(bench, reader, build, state.tell)
+            try:
+                await intake.run()
+            finally:
+                source.rows, source.normalised = intake.fetched, intake.built
+    state.note(context.notes, source=name)

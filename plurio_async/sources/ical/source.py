@@ -1,0 +1,64 @@
+"""The settings and the probe of a calendar."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+from ...errors import require
+from ...model import Kind
+from ...pipes.rules import Dialect
+from ...support.settings import Text
+from ..contract import Context, FileSource, Mapped, Reader
+from ..fetching import UTF_8, check_encoding, local_file
+from ..mapping import PROBLEM
+from ..samples import SAMPLE, Origin, Probing, Table, sampled
+
+_FIELDS = (
+    *("id", "title", "description", "start", "end", "recurrence", "cancelled", "published"),
+    *("categories", "place_address", "url", "pictures"),
+)
+"""Those that the reader fills, each in a column of its name."""
+
+
+class CalendarSource(FileSource, kw_only=True, frozen=True):
+    encoding: Text = UTF_8
+
+    dialect = Dialect(end_may_close_a_series=False)
+    usual_name = "calendar"
+
+    def reader(self, context: Context) -> Reader:
+        from .reader import CalendarReader
+
+        return CalendarReader(self, self.encoding, context)
+
+    def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
+        return {name: [name] for name in _FIELDS} | {"problem": [PROBLEM]}
+
+    def checked(self, key: str, folder: Path) -> Self:
+        require(not self.events.fields, f"{key}.events.fields", "a calendar needs no mapping.")
+        require(len(self.sections()) == 1, key, "a calendar holds events only.")
+        check_encoding(key, self.encoding)
+        return self
+
+    @classmethod
+    def at(cls, address: Origin, guess: bool) -> Self | None:
+        sure = address.ending in ("ics", "ical") or address.typed.startswith("webcal://")
+        if sure and address.location:
+            return cls(path=address.location, encoding=address.encoding)
+        return None
+
+    async def probe(self, probing: Probing) -> list[Table]:
+        async with local_file(self.path, probing.http, self.timeout) as path:
+            return await probing.thread.run(_sample, path, self.encoding)
+
+
+def _sample(path: Path, encoding: str) -> list[Table]:
+    from .components import components, properties
+
+    found = (properties(c)[0] for c in components(path, encoding) if c.name == "VEVENT")
+    public = (event for event in islice(found, SAMPLE) if "CLASS" not in event)
+    header = ("SUMMARY", "DTSTART", "LOCATION", "DESCRIPTION")
+    rows = (
+        [tuple(value for _, value in event.get(name, ())) for name in header] for event in public
+    )
+    return [sampled("calendar", {}, header, rows)]

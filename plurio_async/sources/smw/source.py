@@ -1,0 +1,66 @@
+"""A wiki as a type of source: the checks of its settings, its reader and its probe."""
+
+import re
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Self
+from urllib.parse import urlsplit
+
+from ...errors import require
+from ...model import Kind
+from ...pipes.rules import Dialect
+from ..contract import Context, Mapped, Reader
+from ..samples import Origin, Probing, Table
+from ..wikipages import page_columns
+from .api import Api
+from .probe import sample_categories
+from .reader import WikiReader
+from .settings import WikiSettings
+
+
+class WikiSource(WikiSettings, kw_only=True, frozen=True):
+    dialect = Dialect(has_pages=True, hides_offsets=True)
+    usual_name = "wiki"
+    locating_keys = "`api`, the login and the query"
+
+    def reader(self, context: Context) -> Reader:
+        return WikiReader(self, context)
+
+    def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
+        return page_columns(kind) | configured
+
+    def checked(self, key: str, folder: Path) -> Self:
+        require(self.api.is_url, f"{key}.api", "expected the http(s) address of api.php.")
+        require(self.events.query, f"{key}.events.query", "this key is required.")
+        require(
+            not re.search(r"(?<!\|)\|(?!\|)", self.events.query),
+            f"{key}.events.query",
+            "give the conditions alone, without printouts or parameters.",
+        )
+        require(
+            bool(self.user) == bool(self.password), f"{key}.password", "goes together with user."
+        )
+        require(
+            not self.password or self.insecure_login or _is_private_channel(self.api),
+            f"{key}.api",
+            "the password would travel in clear. Use https, or set insecure_login = true.",
+        )
+        return self
+
+    @classmethod
+    def at(cls, address: Origin, guess: bool) -> Self | None:
+        if address.location and address.location.is_url and address.ending == "php":
+            return cls(api=address.location)
+        return None
+
+    async def probe(self, probing: Probing) -> list[Table]:
+        return await sample_categories(Api(self, probing.http), probing.promising)
+
+
+def _is_private_channel(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        host = parts.hostname or ""
+        return parts.scheme == "https" or host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False

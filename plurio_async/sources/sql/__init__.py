@@ -1,0 +1,1 @@
+"""The `sql` source: a SQLite file, or any database over ODBC."""

@@ -1,0 +1,64 @@
+"""What the SQL source needs of a database, and a SQLite file that gives it."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from ...errors import SourceError
+from ...model.values import Row, Value, as_text
+from ...support.sqlite import Db
+from ...support.threads import Threads
+from .queries import quoted
+
+Pick = Callable[[Sequence[Value]], Row]
+
+
+class Connection(Protocol):
+    """Its methods raise SourceError, and stop the database's work when cancelled."""
+
+    async def open(self) -> None: ...
+    async def execute(self, query: str) -> list[str]:
+        """Start a query and return its column names."""
+
+    async def fetch(self, size: int, pick: Pick) -> list[Row]: ...
+    async def tables(self) -> list[str]:
+        """Tables and views, quoted for a query."""
+
+    async def aclose(self) -> None: ...
+
+
+class SqliteFile:
+    def __init__(self, path: Path, threads: Threads) -> None:
+        self._path, self._threads = path, threads
+        self._db: Db | None = None
+
+    async def _run(self, work: Callable[[], Any]) -> Any:
+        try:
+            return await self._threads.run(work, interrupt=self._db.interrupt if self._db else None)
+        except sqlite3.Error as error:
+            raise SourceError(f"{self._path}: {error}") from error
+
+    async def open(self) -> None:
+        def connect() -> None:
+            self._db = Db.read_only(self._path)
+            self._db.text_factory = bytes  # decoding is half the cost of reading a row
+            self._cursor = self._db.execute("BEGIN")  # all tables from one moment
+
+        await self._run(connect)
+
+    async def execute(self, query: str) -> list[str]:
+        await self._run(lambda: self._cursor.execute(query))
+        return [column[0] for column in self._cursor.description or ()]
+
+    async def fetch(self, size: int, pick: Pick) -> list[Row]:
+        rows: list[Row] = await self._run(lambda: list(map(pick, self._cursor.fetchmany(size))))
+        return rows
+
+    async def tables(self) -> list[str]:
+        await self.execute("""SELECT name FROM sqlite_schema
+            WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite%'""")
+        return [quoted(as_text(name)) for (name,) in await self.fetch(1000, tuple)]
+
+    async def aclose(self) -> None:
+        await self._threads.close_with(lambda: self._db.close() if self._db else None)

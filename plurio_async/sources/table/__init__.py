@@ -1,0 +1,1 @@
+"""The `table` source: CSV, TSV, xlsx and ods, as people really save them."""

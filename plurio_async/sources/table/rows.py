@@ -1,0 +1,113 @@
+"""From a sheet's cells to rows: finding the header, and refusing what would be misread."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, timedelta
+from itertools import chain, islice
+
+from ...errors import SourceError
+from ...model import Reason
+from ...model.values import Row, as_text, filled
+from ...pipes.fieldmap import FieldMap
+from ..mapping import PROBLEM, ROW_NUMBER
+from .grids import Grid
+
+HEADER_WITHIN = 50
+_DAY_NUMBER = re.compile(r"[4-6][0-9]{4}([.,][0-9]+)?")  # from 2009 to 2091
+_NUMERIC_DATE = re.compile(r"\s*(\d\d?)[/.-](\d\d?)[/.-]\d\d")
+
+
+def rows_in(table: FieldMap, candidates: Iterable[tuple[str, Grid]]) -> Iterator[Row]:
+    """Those of the first candidate that has the mapped columns."""
+    return _day_first(table, map(_day_numbers(table), _below_header(table, candidates)))
+
+
+def _below_header(table: FieldMap, candidates: Iterable[tuple[str, Grid]]) -> Iterator[Row]:
+    """The header is the first row that has every mapped column."""
+    nearest: tuple[int, list[str]] = (-len(table.columns) - 1, [])
+    failure: SourceError | None = None
+    for _, grid in candidates:
+        try:
+            header = _header(table, grid)
+        except SourceError as error:  # perhaps only under this delimiter
+            failure = failure or error
+            continue
+        if not table.missing(header[1]):
+            yield from _data(table, *header, grid)
+            return
+        nearest = max(
+            nearest, (-len(table.missing(header[1])), header[1]), key=lambda n: (n[0], len(n[1]))
+        )
+    if failure and len(nearest[1]) < 2:
+        raise failure
+    table.picker(nearest[1])  # raises, naming a missing column
+
+
+def _header(table: FieldMap, grid: Grid) -> tuple[int, list[str]]:
+    best: tuple[int, list[str]] = (0, [])
+    for number, cells in enumerate(islice(grid, HEADER_WITHIN), 1):
+        names = [] if isinstance(cells, csv.Error) else list(map(as_text, cells))
+        if not best[1] or len(table.missing(names)) < len(table.missing(best[1])):
+            best = number, names
+        if not table.missing(names):
+            break
+    return best
+
+
+def _data(table: FieldMap, number: int, header: list[str], grid: Grid) -> Iterator[Row]:
+    pick, width = table.picker([*header, ROW_NUMBER, PROBLEM]), len(header)
+    first = list(islice(grid, 50))
+    # Some programs end every row with a delimiter; a single longer row has its cells shifted.
+    lengths = Counter(len(cells) for cells in first if isinstance(cells, list) and any(cells))
+    usual = max([width, *(n for n, count in lengths.items() if count > lengths.total() / 2)])
+    blank = [None] * width
+    titles = pick([*header, None, None])
+    for row_number, cells in enumerate(chain(first, grid), number + 1):
+        if isinstance(cells, csv.Error):
+            yield pick([*blank, row_number, Reason.UNPAIRED_QUOTES()])
+            continue
+        values = [*cells[:width], *blank[len(cells) :]]
+        bare = pick([*values, None, None])
+        if filled(bare) and bare != titles:
+            shifted = len(cells) > usual or any(map(filled, cells[width:]))
+            problem = Reason.TOO_MANY_CELLS(cells=len(cells), headings=width) if shifted else None
+            yield pick([*values, row_number, problem])
+
+
+def _day_numbers(table: FieldMap) -> Callable[[Row], Row]:
+    """A date cell that has lost its format is the number of days since 30 December 1899."""
+    dates = table.positions("start", "end")
+
+    def restore(row: Row) -> Row:
+        for at in dates:
+            if _DAY_NUMBER.fullmatch(text := as_text(row[at]).strip()):
+                minutes = round(float(text.replace(",", ".")) * 1440)
+                row = (
+                    *row[:at],
+                    datetime(1899, 12, 30) + timedelta(minutes=minutes),
+                    *row[at + 1 :],
+                )
+        return row
+
+    return restore
+
+
+def _day_first(table: FieldMap, rows: Iterator[Row]) -> Iterator[Row]:
+    """A sheet saved with American dates would have 03/04 published as 3 April."""
+    dates = table.positions("start", "end")
+    examples: dict[str, str] = {}
+    for row in rows:
+        for value in map(row.__getitem__, dates):
+            if isinstance(value, str) and (found := _NUMERIC_DATE.match(value)):
+                day, month = int(found[1]), int(found[2])
+                if day != month and month <= 31:
+                    order = "day" if day > 12 else "month" if month > 12 else "either"
+                    examples.setdefault(order, value.strip())
+        yield row
+    if examples.keys() == {"month", "either"}:
+        raise SourceError(
+            f'"{examples["month"]}" has the month first, so "{examples["either"]}" is in doubt. '
+            "Save the dates day first, or as 2031-05-10."
+        )

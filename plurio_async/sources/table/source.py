@@ -1,0 +1,127 @@
+"""The settings, the reader and the probe of a spreadsheet."""
+
+from collections.abc import Generator, Iterator
+from contextlib import AsyncExitStack, closing
+from itertools import islice
+from pathlib import Path
+from typing import Literal, Self
+
+import msgspec
+
+from ...errors import SourceError
+from ...model import Kind
+from ...model.values import Row, as_text, filled
+from ...pipes.fieldmap import FieldMap
+from ...pipes.rules import Dialect
+from ...support.secrets import Location
+from ...support.settings import Text
+from ..contract import Context, EventSection, FileSource, Mapped, Reader, Section, Send
+from ..fetching import UTF_8, check_encoding, local_file, suffix
+from ..mapping import PROBLEM, ROW_NUMBER
+from ..samples import SAMPLE, Origin, Probing, Table, sampled
+from .grids import WORKBOOKS, Grid, grids
+from .rows import HEADER_WITHIN, rows_in
+
+
+class TableSection(Section, kw_only=True, frozen=True):
+    path: Location | None = None
+    sheet: Text | None = None
+
+
+class TableEvents(EventSection, kw_only=True, frozen=True):
+    path: Location | None = None
+    sheet: Text | None = None
+
+
+class TableSource(FileSource, kw_only=True, frozen=True):
+    format: Literal["csv", "tsv", "xlsx", "ods"] | None = None
+    encoding: Text = UTF_8
+    events: TableEvents = msgspec.field(default_factory=TableEvents)
+    places: TableSection | None = None
+    people: TableSection | None = None
+    organisations: TableSection | None = None
+
+    dialect = Dialect(midnight_is_a_day=True)
+    usual_name = "sheet"
+
+    def reader(self, context: Context) -> Reader:
+        return TableReader(self, context)
+
+    def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
+        return {"row_number": [ROW_NUMBER], "problem": [PROBLEM]} | configured
+
+    def checked(self, key: str, folder: Path) -> Self:
+        check_encoding(key, self.encoding)
+        return self
+
+    def files(self) -> Iterator[str]:
+        yield self.path
+        yield from map(self.location_of, self.sections())
+
+    @classmethod
+    def at(cls, address: Origin, guess: bool) -> Self | None:
+        location = address.location
+        sure = address.ending in ("csv", "tsv", "txt", *WORKBOOKS)
+        if location and (sure or (guess and location.is_url)):
+            return cls(path=location, encoding=address.encoding)
+        return None
+
+    async def probe(self, probing: Probing) -> list[Table]:
+        async with local_file(self.path, probing.http, self.timeout) as path:
+            return await probing.thread.run(_sheets, self.grids(path, self.path, None))
+
+    def location_of(self, kind: Kind) -> Location:
+        own: Location | None = getattr(self, kind).path
+        return own or self.path
+
+    def grids(
+        self, path: Path, location: Location, sheet: str | None
+    ) -> Generator[tuple[str, Grid], None, None]:
+        """`path` is the local copy of `location`."""
+        return grids(path, self.format or suffix(location), self.encoding, sheet)
+
+
+class TableReader(Reader):
+    settings: TableSource
+
+    async def read(self, send: Send) -> None:
+        files: dict[Location, Path] = {}
+        async with AsyncExitStack() as stack:
+            for table in self.tables():
+                location = self.settings.location_of(table.kind)
+                if location not in files:
+                    download = local_file(location, self.context.http, self.settings.timeout)
+                    files[location] = await stack.enter_async_context(download)
+                rows = self._rows(files[location], location, table)
+                await self.pump(rows, self.sink(table.kind, send))
+
+    def _rows(self, path: Path, location: Location, table: FieldMap) -> Iterator[Row]:
+        sheet = getattr(self.settings, table.kind).sheet
+        try:
+            with closing(self.settings.grids(path, location, sheet)) as candidates:
+                yield from rows_in(table, candidates)
+        except SourceError as error:
+            raise SourceError(f"{location.shown}: {error}") from None
+
+
+def _sheets(candidates: Generator[tuple[str, Grid], None, None]) -> list[Table]:
+    tables: dict[str, Table] = {}
+    failure = None
+    with closing(candidates):
+        for name, grid in candidates:
+            try:
+                rows = [cells for cells in islice(grid, SAMPLE) if isinstance(cells, list)]
+            except SourceError as error:
+                failure = error
+                continue
+            words = [
+                sum(isinstance(c, str) and filled(c) for c in row) for row in rows[:HEADER_WITHIN]
+            ]
+            for at in [n for n, count in enumerate(words) if count >= max(words) * 0.7][:1]:
+                header = list(map(as_text, rows[at]))
+                table = sampled(name, {"sheet": name} if name else {}, header, rows[at + 1 :])
+                if name not in tables or len(table.columns) > len(tables[name].columns):
+                    tables[name] = table  # of a text file's delimiters, the one that splits most
+    if failure and not any(len(table.columns) > 1 for table in tables.values()):
+        raise failure
+    return list(tables.values())

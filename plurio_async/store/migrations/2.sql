@@ -1,0 +1,182 @@
+-- Format 2. Every table that is made here replaces its namesake; `bodies`, `runs`, `listings`,
+-- `outputs` and `counter` keep their columns.
+
+ALTER TABLE versions RENAME TO old_versions;
+ALTER TABLE records RENAME TO old_records;
+ALTER TABLE feed RENAME TO old_feed;
+
+-- One result of normalising. It never changes.
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    digest INTEGER,            -- of its rows, the rules and the code; NULL if it must not be reused
+    mentioned BLOB NOT NULL,   -- the digests of the lookups that went in, as 64-bit integers
+    day INTEGER,               -- if it depends on the day of the run: that day's ordinal
+    content INTEGER NOT NULL,  -- digest of what came out
+    state TEXT NOT NULL,       -- live, cancelled, omitted or unpublished
+    title TEXT NOT NULL,
+    starts INTEGER,            -- wall-clock seconds
+    ends INTEGER,
+    sure INTEGER NOT NULL,     -- 0 if an unreadable date may lie after `ends`
+    links TEXT NOT NULL,       -- JSON: the refs of its place, meeting point, organisers and people
+    notes TEXT,                -- JSON; an omission is the last
+    in_charge TEXT NOT NULL    -- whom the report names beside the notes
+);
+
+-- The versions that no record points to.
+CREATE TABLE pending (
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    PRIMARY KEY (source, key, version)
+) WITHOUT ROWID;
+
+-- What is published. The columns from `content` to `sure` repeat the version's, to spare a join.
+CREATE TABLE records (
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    content INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    starts INTEGER,
+    ends INTEGER,
+    sure INTEGER NOT NULL,
+    change INTEGER NOT NULL,  -- from `counter`; a new one whenever `content` changes
+    changed_at TEXT NOT NULL,
+    run INTEGER NOT NULL,     -- of the last change
+    since INTEGER,            -- the run since which it is fit to publish; NULL while it is not
+    gone INTEGER,             -- the run in which it last stopped being so
+    deleted_at TEXT,
+    PRIMARY KEY (source, key)
+) WITHOUT ROWID;
+
+-- What each key of a place, person, organisation or picture stood for.
+CREATE TABLE lookups (
+    id INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    digest INTEGER,              -- of all that went in; NULL if it must not be reused
+    published INTEGER NOT NULL,  -- 0 while it is pending
+    deleted_at TEXT,
+    party TEXT,                  -- the published id of a person or an organisation
+    weak INTEGER NOT NULL,       -- whether that is known by name alone
+    notes TEXT,                  -- JSON: on its own row
+    ref INTEGER,                 -- digest of `data`, by which links name it
+    data BLOB,                   -- JSON: the entry; NULL if there is none, and for a picture
+    mention BLOB,                -- what the records that have the key are given
+    raw BLOB NOT NULL            -- MessagePack: the source's rows
+);
+CREATE INDEX lookups_by_key ON lookups (source, kind, key, digest);
+
+-- What an output makes of each record that it draws on. It can always be made again.
+CREATE TABLE parts (
+    output TEXT NOT NULL,
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    digest INTEGER NOT NULL,   -- of all that went in
+    pieces BLOB NOT NULL,      -- the refs of the pieces that it needs, as 64-bit integers
+    id TEXT NOT NULL,          -- the published id
+    content INTEGER,           -- digest of `body`; NULL if the output leaves the event out
+    harm INTEGER NOT NULL,     -- 0 none, 1 at a place that stands in, 2 left out
+    notes TEXT,                -- JSON; an omission is the last
+    in_charge TEXT NOT NULL,
+    body BLOB
+);
+-- These two answer every question about parts without reading their bodies.
+CREATE INDEX parts_by_key ON parts (output, source, key, digest, pieces);
+CREATE INDEX noted_parts ON parts (output, source, key, content, harm, notes, in_charge)
+    WHERE notes NOT NULL;
+
+-- What several parts share, such as a building in the guide of the plurio file.
+CREATE TABLE pieces (
+    output TEXT NOT NULL,
+    ref INTEGER NOT NULL,
+    recipe INTEGER NOT NULL,  -- digest of the output's settings and the code
+    section TEXT NOT NULL,
+    id TEXT NOT NULL,
+    body BLOB NOT NULL,
+    UNIQUE (output, ref)
+);
+
+-- The notes of each output's last delivery, which are the guard's memory of it.
+CREATE TABLE output_notes (
+    output TEXT NOT NULL,
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    omitted INTEGER NOT NULL,
+    harm INTEGER NOT NULL,
+    notes TEXT NOT NULL,
+    PRIMARY KEY (source, key, output)
+) WITHOUT ROWID;
+
+-- What an output that takes only changes has confirmed.
+CREATE TABLE deliveries (
+    output TEXT NOT NULL,
+    id TEXT NOT NULL,
+    source TEXT NOT NULL,
+    content INTEGER,  -- of the part; NULL if it is to be delivered again
+    PRIMARY KEY (output, id)
+) WITHOUT ROWID;
+
+CREATE TABLE feed (
+    change INTEGER PRIMARY KEY,
+    output TEXT NOT NULL,
+    id TEXT NOT NULL,
+    source TEXT NOT NULL,
+    deleted_at TEXT,
+    data BLOB,
+    UNIQUE (output, id)
+);
+
+-- From here on, what format 1 held is carried over. Its pending work is dropped.
+
+DELETE FROM bodies WHERE id NOT IN (SELECT version FROM old_records);
+UPDATE bodies SET data = data_with_categories(data, v.links),
+    raw = coded_rows(raw, (SELECT json_extract(columns, '$.events') FROM sources WHERE name = v.source))
+FROM old_versions v WHERE v.id = bodies.id;
+
+INSERT INTO versions
+SELECT id, source, key, NULL, x'', NULL, content_of(data, named_links(links), state), state, title,
+    starts, ends, sure, named_links(links), coded_notes(json_extract(CAST(notes AS TEXT), '$[1]')),
+    coalesce(json_extract(CAST(notes AS TEXT), '$[0]'), '')
+FROM old_versions JOIN bodies USING (id);
+
+INSERT INTO records
+SELECT r.source, r.key, v.id, v.content, v.state, v.starts, v.ends, v.sure, r.change, r.changed_at,
+    r.run, r.since, r.gone, r.deleted_at
+FROM old_records r JOIN versions v ON v.id = r.version;
+
+INSERT INTO lookups (source, kind, key, published, deleted_at, party, weak, notes, ref, data, raw)
+SELECT source, kind, key, 1, deleted_at,
+    iif(kind IN ('people', 'organisations'), json_extract(CAST(data AS TEXT), '$.id'), NULL),
+    json_extract(CAST(data AS TEXT), '$.weak') IS 1, coded_notes(notes), ref, data,
+    coded_rows(raw, iif(kind = 'pictures', '["url", "\u0000problem"]',
+        (SELECT json_extract(columns, '$.' || kind) FROM sources WHERE name = source)))
+FROM guide;
+
+UPDATE sources SET columns = replace(columns, '"\u0000origin"', '"\u0000row"');
+ALTER TABLE sources RENAME TO old_sources;
+CREATE TABLE sources (
+    name TEXT PRIMARY KEY,
+    columns TEXT NOT NULL,  -- JSON: the column names of each kind of record
+    zone TEXT,              -- of its records' times; NULL if format 1 did not say
+    fetched_at TEXT NOT NULL
+);
+INSERT INTO sources SELECT name, columns, NULL, fetched_at FROM old_sources;
+
+INSERT INTO output_notes
+SELECT output, source, key, max(omitted), max(loss),
+    coded_notes(json_group_array(json_array(cause, reason)))
+FROM (SELECT * FROM remarks ORDER BY rowid) GROUP BY output, source, key;
+
+INSERT INTO feed SELECT change, 'rpde', id, source, deleted_at, data FROM old_feed;
+INSERT INTO deliveries SELECT output, id, source, digest(data) FROM feed WHERE data NOT NULL;
+
+DROP TABLE old_versions;
+DROP TABLE old_records;
+DROP TABLE old_sources;
+DROP TABLE old_feed;
+DROP TABLE guide;
+DROP TABLE remarks;

@@ -1,0 +1,100 @@
+"""Events and entries as the store keeps them. An event is kept apart from what it links to."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ..model import NO_CONTACT, Event, Note, State
+from ..pipes.links import Links, link
+from ..pipes.mentions import decode_entry
+from ..support.packing import digest
+
+encode = msgspec.json.Encoder().encode
+decode_notes = msgspec.json.Decoder(list[Note]).decode
+
+
+class Version(Struct, array_like=True, gc=False, kw_only=True):
+    """A row of `versions` with its row of `bodies`. migrations/2.sql describes the columns."""
+
+    source: str
+    key: str
+    digest: int | None
+    mentioned: bytes
+    day: int | None
+    content: int
+    state: State
+    title: str
+    starts: int | None
+    ends: int | None
+    sure: int
+    links: str
+    notes: str | None
+    in_charge: str
+    raw: bytes
+    data: bytes
+
+
+class LookedUp(Struct, array_like=True, gc=False, kw_only=True):
+    """A row of `lookups`. migrations/2.sql describes the columns."""
+
+    key: str
+    digest: int | None
+    party: str | None
+    weak: int
+    notes: str | None
+    ref: int | None
+    data: bytes | None
+    mention: bytes
+    raw: bytes
+
+
+class StoredEvent(Struct, array_like=True, gc=False):
+    key: str
+    change: int
+    changed_at: str
+    links: str
+    data: bytes
+
+
+class StoredEvents(Struct):
+    """Some published events, with the entries that they link to."""
+
+    rows: list[StoredEvent]
+    entries: dict[int, bytes]
+    """As JSON, by ref."""
+
+    def events(self) -> Iterator[Event]:
+        entries: dict[Any, Any] = {ref: decode_entry(data) for ref, data in self.entries.items()}
+        for row in self.rows:
+            event = _decode_event(row.data)
+            event.change, event.changed_at = row.change, row.changed_at
+            link(event, _decode_links(row.links), entries)
+            yield event
+
+
+_decode_event = msgspec.json.Decoder(Event).decode
+_decode_links = msgspec.json.Decoder(Links).decode
+
+
+def refs_in(links: Iterable[str]) -> set[int]:
+    named: set[object] = set()
+    for one in map(_decode_links, links):
+        named.update((one.place, one.meeting_point), one.organisers, one.people)
+    return {ref for ref in named if isinstance(ref, int)}
+
+
+def encode_event(event: Event) -> bytes:
+    """Equal events give equal bytes."""
+    if event.contact == NO_CONTACT:
+        event.contact = NO_CONTACT  # msgspec knows a default by identity
+    return encode(event)
+
+
+def encode_notes(notes: Sequence[Note]) -> str | None:
+    return encode(notes).decode() if notes else None
+
+
+def content_of(data: bytes, links: str, state: State) -> int:
+    return digest(data, digest(f"{links} {state}".encode()))
