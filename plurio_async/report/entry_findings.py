@@ -7,6 +7,7 @@ from itertools import groupby
 from ..model import Entry, Organisation, Party, Reason
 from ..model.values import name_key
 from ..outputs.contract import OutputSettings
+from ..pipes.mentions import decode_entry
 from ..store.published import Snapshot, Use
 from .results import Finding, finding
 
@@ -56,6 +57,9 @@ def _named(snapshot: Snapshot, wanted: dict[int, Entry]) -> dict[Entry, _Named]:
     """Those of the wanted entries that upcoming events name, directly or as an organiser's seat."""
     entries = set(wanted.values())
     by_ref = {ref: {entry} for ref, entry in wanted.items()}
+    for ref, data in snapshot.entries.unified.items():  # other mentions of the same entity
+        if (entity := decode_entry(data)) in entries:
+            by_ref[ref] = {entity}
     for ref, organisation in snapshot.entries.of_kind("organisations").items():
         if isinstance(organisation, Organisation) and organisation.place in entries:
             by_ref.setdefault(ref, set()).add(organisation.place)

@@ -83,12 +83,13 @@ def _publish_sources(
     last_reported = history.last_reported_run(db)
     if harvested:
         with transaction(db):
-            history.prune(db, plan.now, plan.config.keep_days)
-            drop_all_but(db, list(plan.outputs))
             for source in harvested:
                 _promote(db, state, source)
             for name in set(history.known_sources(db)) - set(snapshot.sources):
                 history.retire(db, name, state.number, plan.now)
+            # Last, since a source may have just brought back an entry that was deleted long ago.
+            history.prune(db, plan.now, plan.config.keep_days)
+            drop_all_but(db, list(plan.outputs))
     for source in report.sources:
         count_source(source, snapshot, plan.now)
     if not harvested:

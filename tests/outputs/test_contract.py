@@ -7,14 +7,15 @@ import icalendar
 import pytest
 from lxml import etree, html
 
+from plurio_async.outputs import OUTPUT_TYPES
 from plurio_async.outputs.edition import Edition
 from plurio_async.store import feed
 from plurio_async.store.db import open_for_reading
 
 
-def feed_titles(site):
+def feed_titles(site, name):
     with closing(open_for_reading(site.config().store)) as db:
-        return [json.loads(data)["name"] for *_, data in feed.page(db, "rpde", 0, 1000) if data]
+        return [json.loads(data)["name"] for *_, data in feed.page(db, name, 0, 1000) if data]
 
 
 def content(site, name):
@@ -22,26 +23,28 @@ def content(site, name):
 
 
 TITLES = {
-    "plurio": lambda site: [e.findtext("name") for e in etree.parse(site.xml).iter("event")],
-    "ical": lambda site: [
-        e["SUMMARY"] for e in icalendar.Calendar.from_ical(content(site, "ical")).events
+    "plurio": lambda site, name: [
+        e.findtext("name") for e in etree.fromstring(content(site, name)).iter("event")
     ],
-    "jsonld": lambda site: [e["name"] for e in json.loads(content(site, "jsonld"))["@graph"]],
-    "html": lambda site: [
-        h.text_content() for h in html.fromstring(content(site, "html")).iter("h3")
+    "ical": lambda site, name: [
+        e["SUMMARY"] for e in icalendar.Calendar.from_ical(content(site, name)).events
+    ],
+    "jsonld": lambda site, name: [e["name"] for e in json.loads(content(site, name))["@graph"]],
+    "html": lambda site, name: [
+        h.text_content() for h in html.fromstring(content(site, name)).iter("h3")
     ],
     "rpde": feed_titles,
 }
 
 
-@pytest.fixture(params=TITLES)
+@pytest.fixture(params=OUTPUT_TYPES.names)
 def name(request, site):
     site.with_all_outputs()
     return request.param
 
 
 def titles(site, name):
-    return sorted(TITLES[name](site))
+    return sorted(TITLES[site.settings["outputs"][name].get("type", name)](site, name))
 
 
 def status(report, name):
@@ -120,3 +123,16 @@ def test_a_dry_run_replaces_nothing(site, name):
     assert site.run(dry_run=True).exported == 2
     assert titles(site, name) == ["Atelier"]
     assert site.run().new.count == 1
+
+
+def test_several_outputs_of_one_type_are_independent(site, name):
+    outputs = site.settings["outputs"]
+    outputs["talks"] = outputs[name] | {"type": name, "only_categories": ["talk"]}
+    if "path" in outputs[name]:
+        outputs["talks"]["path"] = "out/talks"
+    site.add("events", {"id": 1, "title": "A", "categories": "talk"}, {"id": 2, "title": "B"})
+    site.run()
+    assert (titles(site, name), titles(site, "talks")) == (["A", "B"], ["A"])
+    site.sql("UPDATE events SET categories = iif(id = 2, 'talk', NULL)")
+    site.run()
+    assert (titles(site, name), titles(site, "talks")) == (["A", "B"], ["B"])

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import threading
@@ -153,3 +154,25 @@ def test_nothing_else_is_served(site, server):
     (site.folder / "out" / "other.txt").write_text("no")
     paths = ("other.txt", "plurio.db", "../store/plurio.db", "%2e%2e/museum.db", "out/plurio.xml")
     assert {get(f"{server}/{path}")[0] for path in paths} == {404}
+
+
+def test_a_french_and_a_german_calendar_and_two_feeds(site):
+    site.source["events"]["fields"]["description"] = {"fr": "description", "de": "subtitle"}
+    del site.source["events"]["fields"]["subtitle"]
+    site.add(id=1, description="Bonjour", subtitle="Hallo")
+    site.settings["outputs"] = {
+        "fr": {"type": "ical", "language": "fr", "path": "out/fr/agenda.ics"},
+        "de": {"type": "ical", "language": "de", "path": "out/de/agenda.ics"},
+        "rpde": {"language": "fr", "license": "https://example.org/licence"},
+        "feed-de": {"type": "rpde", "language": "de", "license": "https://example.org/licence"},
+    }
+    site.run()
+    greetings = {
+        "agenda.ics": b"Bonjour",
+        "de/agenda.ics": b"Hallo",
+        "rpde": b"Bonjour",
+        "feed-de": b"Hallo",
+    }
+    with serving(make_app(site.config())) as server:
+        for path, greeting in greetings.items():
+            assert re.findall(b"Bonjour|Hallo", get(f"{server}/{path}")[2]) == [greeting]

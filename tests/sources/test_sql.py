@@ -5,7 +5,6 @@ from datetime import datetime
 from datetime import time as clock
 
 import plurio_async
-from plurio_async.harvesting.lookup import Lookup
 from plurio_async.report.explain import event_facts
 from plurio_async.support.sqlite import Db
 from tests.support import needs_driver, postgres, tds
@@ -35,22 +34,6 @@ def test_three_queries_serve_any_number_of_lookups(site, monkeypatch):
     monkeypatch.setattr(Db, "read_only", traced)
     assert site.run().exported == 3000
     assert sum(statement.startswith("SELECT") for statement in statements) == 3
-
-
-async def test_concurrent_lookups_share_batched_loads():
-    loads = []
-
-    async def load(keys):
-        loads.append(list(keys))
-        await asyncio.sleep(0.01)
-        return {key: key * 2 for key in keys}
-
-    lookup = Lookup(load, size=150)
-    results = await asyncio.gather(*(lookup.get(range(200)) for _ in range(200)))
-    assert results == [{n: n * 2 for n in range(200)}] * 200
-    assert await lookup.get([7, 200]) == {7: 14, 200: 400}
-    assert list(map(len, loads)) == [150, 50, 1]
-    await lookup.aclose()
 
 
 def test_keys_match_across_types_and_case(site):

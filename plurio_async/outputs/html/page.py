@@ -40,7 +40,7 @@ class PageOutput(TitledOutput, kw_only=True, frozen=True):
         return routes | {"/": routes[f"/{self.path.name}"]}
 
 
-class _Options(dict[str, tuple[int, str]]):
+class _FilterOptions(dict[str, tuple[int, str]]):
     """Those of a filter. Cards refer to them by number."""
 
     def number(self, name: str) -> int:
@@ -52,7 +52,7 @@ class _Contents:
 
     def __init__(self) -> None:
         self.events = 0
-        self.categories, self.places = _Options(), _Options()
+        self.categories, self.places = _FilterOptions(), _FilterOptions()
         self.languages: set[str] = set()
 
     def add(self, event: EventCards) -> Iterator[tuple[str, str]]:
@@ -103,7 +103,7 @@ def _select(name: str, language: str, options: Iterable[tuple[object, str]]) -> 
     )
 
 
-def _filter(name: str, language: str, choices: _Options) -> str:
+def _filter(name: str, language: str, choices: _FilterOptions) -> str:
     options = sorted(choices.values(), key=lambda option: fold(option[1]))
     return _select(name, language, [("", word("all", language)), *options]) if options else ""
 

@@ -1,0 +1,6 @@
+from msgspec.structs import replace
+
+
+def move(event):
+    if event.title == "Lecture":
+        event.meeting_point = replace(event.place, name="Annexe")

@@ -1,0 +1,97 @@
+"""A store of format 1, as its release wrote it, opens whole."""
+
+import asyncio
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+import plurio_async
+from plurio_async.store import db, feed
+from tests.support import plurio
+from tests.support.site import LISTING
+
+RELEASED = Path(__file__).with_name("format_1")
+PUBLISHED = RELEASED / "published"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+    shutil.copy(LISTING, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "plurio.db")) as store:
+        store.executescript((RELEASED / "store.sql").read_text(encoding="utf-8"))
+    return tmp_path
+
+
+def night(folder, **options):
+    config = plurio_async.load_config(folder / "config.toml")
+    return asyncio.run(plurio_async.harvest(config, now=datetime(2031, 1, 3), **options))
+
+
+def items(folder):
+    with closing(sqlite3.connect(folder / "plurio.db")) as store:
+        sql = "SELECT change, id, data FROM feed ORDER BY change"
+        return store.execute(sql).fetchall()
+
+
+def test_the_views_show_what_they_showed(folder):
+    db.open_for_writing(folder / "plurio.db").close()
+    for view, rows in json.loads((PUBLISHED / "views.json").read_text(encoding="utf-8")).items():
+        query = f"SELECT {', '.join(rows[0])} FROM {view}"
+        shown = json.loads(plurio("sql", query, "--json", "--now", "2031-01-02", cwd=folder).stdout)
+        assert sorted(shown, key=str) == sorted(rows, key=str)
+
+
+@pytest.mark.parametrize("options", [{}, {"offline": True}, {"only": ["club"]}])
+def test_the_next_night_changes_nothing(folder, options):
+    before = items(folder)
+    report = night(folder, **options)
+    assert report.exit_code == 0, report.problems()
+    assert (report.new.count, report.changed.count, report.gone.count) == (0, 0, 0)
+    assert items(folder) == before
+    for name in ("plurio.xml", "agenda.ics", "events.jsonld"):
+        assert (folder / "out" / name).read_bytes() == (PUBLISHED / name).read_bytes()
+    assert "Row 10: It has 13 cells under 11 headings. Quote the delimiters in it." in [
+        one.reason for one in report.omitted
+    ]
+
+
+def test_the_feed_goes_on_from_its_last_number(folder):
+    last = items(folder)[-1][0]
+    programme = folder / "programme.csv"
+    programme.write_text(programme.read_text().replace("1,Atelier", "11,Atelier"))
+    night(folder)
+    with closing(db.open_for_reading(folder / "plurio.db")) as store:
+        page = feed.page(store, "rpde", last, 10)
+    assert [(key, bool(data)) for _, key, data in page] == [
+        ("sheet-event-11", True),
+        ("sheet-event-1", False),
+    ]
+
+
+def test_the_guard_remembers_the_sources(folder):
+    programme = folder / "programme.csv"
+    programme.write_text(programme.read_text().splitlines()[0] + "\n")
+    assert "5 of its 5 upcoming events would be lost" in night(folder).sources[0].error
+
+
+def test_the_guard_remembers_the_outputs(folder):
+    """Two of the five stood at the common place already."""
+    (folder / "places.csv").write_text("id,name,address,email\n1,Haus,,\n2,Wood,,\n")
+    assert "3 of the 5 upcoming events of sheet" in night(folder).outputs[0].error
+
+
+def test_a_migration_that_fails_leaves_format_1(folder, monkeypatch):
+    with closing(sqlite3.connect(folder / "plurio.db")) as store:
+        before = list(store.iterdump())
+        monkeypatch.setattr(db.conversions, "digest", lambda _: 1 / 0)
+        monkeypatch.setattr(db.conversions.digest, "__name__", "digest")
+        assert night(folder).exit_code == 1
+        assert list(store.iterdump()) == before
+    monkeypatch.undo()
+    assert night(folder).exit_code == 0
