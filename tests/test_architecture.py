@@ -59,8 +59,8 @@ def test_a_package_imports_only_those_listed_before_it():
     ("package", "types"), [("sources", SOURCE_TYPES), ("outputs", OUTPUT_TYPES)]
 )
 def test_only_the_registry_knows_a_type(package, types):
-    # Two commands are the plurio output's own, and `init` drafts SQL queries.
-    allowed = {("cli.portal", "plurio"), ("cli.init.draft", "sql"), ("cli.init.matching", "sql")}
+    # Two commands are the plurio output's own.
+    allowed = {("cli.portal", "plurio")}
     for name in types.names:
         home = ".".join(types[name].__module__.split(".")[:3]) + "."
         assert home.startswith(f"plurio_async.{package}.")

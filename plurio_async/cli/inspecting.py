@@ -15,7 +15,7 @@ from ..report.findings import count_source
 from ..report.results import SourceReport
 from ..run.plan import local_now
 from ..run.reading import all_sources
-from ..store import exports, history, views
+from ..store import history, last_delivery, views
 from ..store.db import locked, open_for_reading, open_for_writing, store_errors
 from ..store.published import Snapshot
 from ..support.sqlite import Db
@@ -42,7 +42,7 @@ def status(config: Config, now: datetime | None, as_json: bool) -> int:
         for report in reports:
             count_source(report, snapshot, moment)
         names = ("name", "upcoming", "ended", "unpublished", "omitted", "fetched_at", "stale_hours")
-        outputs = {name: exports.last_export(db, name) for name in config.outputs}
+        outputs = {name: last_delivery.last_export(db, name) for name in config.outputs}
         tables: dict[str, list[dict[str, Any]]] = {
             "sources": [{name: getattr(report, name) for name in names} for report in reports],
             "outputs": [

@@ -1,7 +1,7 @@
 """The store's raw rows as a source, for normalising again without fetching."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ..errors import SourceError
@@ -17,20 +17,27 @@ class StoredReader(Reader):
         super().__init__(settings, context)
         self._name, self._store = name, store
         self._picks: dict[Kind, Callable[[Row], Row]] = {}
+        self._opened = ExitStack()
 
     async def read(self, send: Send) -> None:
-        thread = self.context.thread
-        with closing(await thread.run(open_for_reading, self._store)) as db:
-            columns = await thread.run(published.stored_columns, db, self._name)
-            if not columns:
-                raise SourceError("the store holds nothing of it yet")
-            try:
-                for kind, table in self.context.maps.items():
-                    self._picks[kind] = table.picker(columns.get(kind, []))
-            except SourceError as error:
-                raise SourceError(f"in the store, {error} Fetch the source again.") from None
-            rows = filter(self._is_kept, published.stored_rows(db, self._name))
-            await self.pump(map(self._picks["events"], rows), send)
+        columns = await self.context.thread.run(self._open)
+        if not columns:
+            raise SourceError("the store holds nothing of it yet")
+        try:
+            for kind, table in self.context.maps.items():
+                self._picks[kind] = table.picker(columns.get(kind, []))
+        except SourceError as error:
+            raise SourceError(f"in the store, {error} Fetch the source again.") from None
+        rows = filter(self._is_kept, published.stored_rows(self._db, self._name))
+        await self.pump(map(self._picks["events"], rows), send)
+
+    def _open(self) -> dict[Kind, list[str]]:
+        self._db = self._opened.enter_context(closing(open_for_reading(self._store)))
+        return published.stored_columns(self._db, self._name)
+
+    async def aclose(self) -> None:
+        await self.context.thread.close_with(self._opened.close)
+        await super().aclose()
 
     def _is_kept(self, row: Row) -> bool:
         if not row:
@@ -38,11 +45,9 @@ class StoredReader(Reader):
         return bool(row)
 
     async def look_up(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
-        def stored() -> dict[str, list[Row]]:
-            with closing(open_for_reading(self._store)) as db:
-                return lookups.published_rows(db, self._name, kind, keys)
-
-        found = await self.context.thread.run(stored)
+        found = await self.context.thread.run(
+            lookups.published_rows, self._db, self._name, kind, keys
+        )
         if unknown := [key for key in keys if key not in found]:
             raise SourceError(f'the store lacks "{unknown[0]}" of the {kind}. Fetch it again.')
         pick = self._picks.get(kind, tuple)

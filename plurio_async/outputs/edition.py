@@ -1,6 +1,7 @@
 """One output's parts, as they stand in this run."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from itertools import islice
 from typing import TypeVar
@@ -8,6 +9,7 @@ from typing import TypeVar
 from ..model import Note
 from ..store import deliveries
 from ..store.access import StoreThread
+from ..store.db import transaction
 from ..store.deliveries import Change
 from ..store.parts import Parts
 from ..store.rendered import Piece
@@ -26,6 +28,9 @@ class Edition:
 
     async def run(self, work: Callable[[], T]) -> T:
         return await self._store.run_alone(lambda _: work())
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return transaction(self.db)
 
     # For an output that is written whole:
 

@@ -1,16 +1,15 @@
 """A caller's own output: any object with a `write(events)` method."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from inspect import iscoroutinefunction
-from typing import Protocol
+from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
+from typing import Any, Protocol
 
 import msgspec
 
-from ..errors import require
+from ..errors import OutputError, describe, require
 from ..model import Event
-from ..store.db import transaction
 from .contract import Destination, OutputSettings, Setup
 from .edition import Edition
 from .rendering import Part, Renderer
@@ -31,8 +30,10 @@ class OwnOutput(OutputSettings, kw_only=True, frozen=True):
 
     def check(self, key: str) -> None:
         for method in ("write", "withdraw"):
-            is_async = iscoroutinefunction(getattr(self.output, method, None))
-            require(not is_async, key, f"`{method}` must not be async.")
+            own = getattr(self.output, method, None)
+            require(not iscoroutinefunction(own), key, f"`{method}` must not be async.")
+            yields = isgeneratorfunction(own) or isasyncgenfunction(own)
+            require(not yields, key, f"`{method}` must not yield, or it would never run.")
 
 
 class _WholeEvents(Renderer, frozen=True):
@@ -48,13 +49,21 @@ class _Handover(Destination):
     async def deliver(self, edition: Edition) -> None:
         def hand_over() -> None:
             # Before `write`, which may take some events and then fail: it hears when those go.
-            with transaction(edition.db):
+            with edition.transaction():
                 for changes in edition.changes():
                     edition.confirm(changes)
-            self.output.write(map(msgspec.json.Decoder(Event).decode, edition.bodies()))
+            _call(self.output.write, map(msgspec.json.Decoder(Event).decode, edition.bodies()))
             if ids := edition.withdrawn():
                 if withdraw := getattr(self.output, "withdraw", None):
-                    withdraw(list(ids))
+                    _call(withdraw, list(ids))
                 edition.confirm_withdrawn(ids)
 
         await edition.run(hand_over)
+
+
+def _call(method: Callable[[Any], object], argument: object) -> None:
+    """What it raises is its own failure, even if it looks like one of our store."""
+    try:
+        method(argument)
+    except Exception as error:
+        raise OutputError(describe(error)) from error

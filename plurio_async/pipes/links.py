@@ -17,6 +17,11 @@ class Links(Struct, omit_defaults=True, gc=False):
     people: tuple[int | Person, ...] = ()
 
 
+def every_link(of: Links | Event) -> tuple[Any, ...]:
+    """With None for a place that it lacks."""
+    return of.place, of.meeting_point, *of.organisers, *of.people
+
+
 def link(event: Event, links: Links, entries: Mapping[int, Any]) -> None:
     """Give the event the entries that the links name. `entries` has them by ref."""
     _copy(links, event, entries)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from msgspec import Struct
 
 from ..model import Kind, Note, Organisation, Person, Place, Record
-from ..model.values import Value, as_text, filled, key_of, several, split
+from ..model.values import Row, Value, as_text, filled, key_of, several, split
 from .fields import Field
 from .rules import Reading, Rules
 from .text import one
@@ -45,8 +45,8 @@ def keys_in(field: Field, value: Value, owner: Kind, rules: Rules) -> Keys:
     """The keys in the value of a referring field. `owner` is the kind of record that has it."""
     if field.refers_to == "places" and "places" not in rules.maps:
         if field.name == "place" and (parts := rules.maps[owner].flat_place):
-            return _own_place(tuple(parts), value)
-        return _own_place(("name",), (value,))
+            return _own_place(tuple(parts), *cast(Row, value))
+        return _own_place(("name",), value)
     if type(value) is int:
         return Keys((str(value),))
     if field.several:
@@ -56,8 +56,8 @@ def keys_in(field: Field, value: Value, owner: Kind, rules: Rules) -> Keys:
     return Keys((key,) if key else (), tuple(notes))
 
 
-@lru_cache(4096)
-def _own_place(fields: tuple[str, ...], values: tuple[Value, ...]) -> Keys:
+@lru_cache(4096, typed=True)
+def _own_place(fields: tuple[str, ...], *values: Value) -> Keys:
     """With no table of places, a place's key is all that the row says of it, as JSON."""
     given = {
         field: list(map(as_text, several(value)))

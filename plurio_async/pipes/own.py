@@ -6,10 +6,11 @@ from typing import Any, TypeAlias, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from ..model import Entry, Event, Kind, LeftOut, Place, Reason
+from ..model import Entry, Event, Kind, LeftOut, Occurrence, Place, Reason
 from ..support.stopping import checkpoint
 from .fields import FIELDS, Field, with_contact
 from .identity import derived_key
+from .links import every_link
 from .rules import Reading
 from .schedule import in_order
 from .text import line
@@ -31,7 +32,7 @@ def run_own_pipe(pipe: Pipe, event: Event, reading: Reading) -> Event:
         raise TypeError(f"a pipe returns an Event or None, not {type(result).__name__}")
     new = msgspec.json.decode(msgspec.json.encode(result), type=Event)  # checks every type
     new.source, new.key, new.id = event.source, event.key, event.id
-    known = {event.place, event.meeting_point, *event.organisers, *event.people}
+    known = set(every_link(event))
     changes = {
         field.attribute: _rechecked(field, field.of(new), known, reading)
         for field in FIELDS["events"].values()
@@ -40,10 +41,17 @@ def run_own_pipe(pipe: Pipe, event: Event, reading: Reading) -> Event:
     new = replace(new, **with_contact(changes, new.contact))
     if not new.title:
         raise LeftOut(Reason.PIPE_EMPTIED_TITLE())
-    if not new.schedule or any(one.last < one.first for one in new.schedule):
+    if not new.schedule or not all(map(_is_sound, new.schedule)):
         raise LeftOut(Reason.PIPE_LEFT_NO_DATE())
     new.schedule = in_order(new.schedule)
     return new
+
+
+def _is_sound(one: Occurrence) -> bool:
+    """Its times are on the wall clock, and every output can count with its years."""
+    with_a_zone = any(clock and clock.tzinfo for clock in (one.start, one.end))
+    plausible = one.first.year > 1900 and one.last.year < 9900
+    return one.first <= one.last and plausible and not with_a_zone and {*one.folds} <= {0, 1}
 
 
 def _rechecked(field: Field, value: Any, known: set[Any], reading: Reading) -> Any:
@@ -72,7 +80,8 @@ def _entry(kind: Kind, entry: E, known: set[Any], reading: Reading) -> E:
         raise ValueError(f"{entry.name!r} needs an id, a name, and one-line values")
     if entry.plurio_id is not None and entry.plurio_id < 1:
         raise ValueError("a plurio id is a positive number")
-    changes: dict[str, Any] = {}
+    # A copy is encoded alike whether or not the pipe kept the default contact.
+    changes: dict[str, Any] = {"contact": replace(entry.contact)}
     if isinstance(entry, Place):
         # Other events keep the place as it was, so the changed one needs an id of its own.
         changes["id"] = f"{entry.id[:200]}-{derived_key(repr(entry))}"

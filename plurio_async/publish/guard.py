@@ -5,7 +5,7 @@ from datetime import datetime
 from ..config.settings import Guard
 from ..errors import Held
 from ..model import Reason, sentence
-from ..store import exports
+from ..store import last_delivery
 from ..store.records import Loss
 from ..support.sqlite import Db
 
@@ -27,7 +27,7 @@ def guard_source(loss: Loss, guard: Guard) -> None:
 
 def guard_output(db: Db, output: str, now: datetime, guard: Guard) -> None:
     """Once its parts are up to date. Raises Held."""
-    for setback in exports.setbacks(db, output, now):
+    for setback in last_delivery.setbacks(db, output, now):
         if guard.trips(setback.events, setback.of_upcoming):
             raise Held(
                 f"{setback.events} of the {setback.of_upcoming} upcoming events of "

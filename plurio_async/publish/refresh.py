@@ -34,9 +34,7 @@ class Refresh:
         """Raises Held if an id would stand twice. `progress` hears how many have been made."""
         if clash := shared_id(self._snapshot, selection.sources):
             raise Held(_SHARED_ID.format(*clash))
-        job = RenderParts(
-            renderer, selection.categories, self._now if renderer.reads_the_clock else None
-        )
+        job = RenderParts(renderer, selection.categories, self._now)
         parts = Parts(self._snapshot, output, selection.sources, self._recipe(job), self._now)
         parts.drop_stale(selection.repeats(self._duplicates))
         render, made = partial(self._workers.call, job), 0
@@ -57,5 +55,5 @@ class Refresh:
     def _recipe(self, job: RenderParts) -> Recipe:
         # An event is shown with another mention of a party than its own if that has a better name.
         unified = self._snapshot.entries.unified
-        usual = fingerprint(type(job.renderer), job.renderer, job.categories, unified)
-        return Recipe(usual, once_begun=fingerprint(usual, job.now))
+        digest = fingerprint(type(job.renderer), job.renderer, job.categories, unified)
+        return Recipe(digest, job.renderer.reads_the_clock)

@@ -6,7 +6,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from ..model import Event, Reason
+from ..errors import OutputError, describe
+from ..model import Event, Reason, wall_seconds
 from ..model.values import name_key
 from ..outputs.rendering import Harm, Part, Renderer
 from ..store.rendered import Rendered, StoredPart
@@ -24,8 +25,7 @@ class Unrendered(Struct):
 class RenderParts(Job[Unrendered, Rendered], frozen=True):
     renderer: Renderer
     categories: list[str]
-    now: datetime | None
-    """If the renderer reads the clock."""
+    now: datetime
 
     takes = Unrendered
     gives = Rendered
@@ -33,13 +33,16 @@ class RenderParts(Job[Unrendered, Rendered], frozen=True):
     def __call__(self, batch: Unrendered, /) -> Rendered:
         rendered = Rendered([], {})
         for event in batch.events.events():
-            part = self._part(event)
+            now = self._clock_for(event)
+            part = self._part(event, now)
             refs = array("q", map(_ref_of, part.needs))
             for ref, needed in zip(refs, part.needs, strict=True):
                 if ref not in batch.known_pieces and ref not in rendered.pieces:
                     rendered.pieces[ref] = self.renderer.piece(needed)
             stored = StoredPart(
                 key=event.key,
+                change=event.change,
+                clock=wall_seconds(now.date(), now.time()) if now else None,
                 pieces=refs.tobytes(),
                 id=event.id,
                 content=None if part.body is None else digest(part.body),
@@ -51,11 +54,18 @@ class RenderParts(Job[Unrendered, Rendered], frozen=True):
             rendered.parts.append(stored)
         return rendered
 
-    def _part(self, event: Event) -> Part:
+    def _clock_for(self, event: Event) -> datetime | None:
+        if self.renderer.reads_the_clock and event.schedule[0].first <= self.now.date():
+            return self.now
+        return None
+
+    def _part(self, event: Event, now: datetime | None) -> Part:
         if not in_categories(event.categories, self.categories):
             return Part(None, [Reason.FILTERED()], Harm.LEFT_OUT)
-        has_begun = self.now and event.schedule[0].first <= self.now.date()
-        part = self.renderer.render(event, self.now if has_begun else None)
+        try:
+            part = self.renderer.render(event, now)
+        except Exception as error:
+            raise OutputError(f"{event.id} cannot be rendered: {describe(error)}") from error
         if not part.notes and (part.body is None or part.harm):
             raise ValueError(f"{event.id} is left out, or worse off, without a note that says why")
         return part

@@ -10,8 +10,9 @@ from ..config import Config
 from ..errors import PlurioError
 from ..model import Event, Occurrence, causes, sentence
 from ..pipes.fields import FIELDS
+from ..pipes.links import every_link
 from ..publish.duplicates import find_duplicates
-from ..store import exports, views
+from ..store import last_delivery, views
 from ..store.published import Snapshot
 from ..support.sqlite import Db
 from .findings import omission, repeats
@@ -63,7 +64,7 @@ def explanation(
     db: Db, config: Config, sources: list[str], source: str, key: str, now: datetime
 ) -> Explanation:
     views.create_views(db, now)
-    if not (record := views.record(db, source, key)):
+    if not (record := views.find_event(db, source, key)):
         raise PlurioError(
             f'The published data of {source} has no id "{key}". Find ids with: '
             'plurio sql "SELECT id, title FROM events"'
@@ -76,7 +77,7 @@ def explanation(
     (event,) = snapshot.events_with_keys(source, [key])
     found.raw, found.normalised = msgspec.json.decode(record["raw"]), event_facts(event)
     found.notes = list(map(sentence, record["notes"]))
-    for entry in filter(None, (event.place, event.meeting_point, *event.organisers, *event.people)):
+    for entry in filter(None, every_link(event)):
         for row in views.entries_with_id(db, source, entry.id):
             for raw in msgspec.json.decode(row["raw"]):
                 found.referred[entry.name] = raw
@@ -96,9 +97,9 @@ def explanation(
 
 
 def _in_output(db: Db, output: str, event: Event) -> str:
-    if not exports.drew_on(db, output, event.source, event.key):
+    if not last_delivery.drew_on(db, output, event.source, event.key):
         return "Not in: its last publication did not cover this source, or this change."
-    omitted, notes = exports.notes_on(db, output, event.source, event.key)
+    omitted, notes = last_delivery.notes_on(db, output, event.source, event.key)
     reasons = " ".join(map(sentence, notes))
     if omitted:
         return f"Out. {reasons}"

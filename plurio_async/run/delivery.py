@@ -10,7 +10,8 @@ from ..publish.refresh import Refresh
 from ..publish.selection import Selection
 from ..report.findings import add_output_findings
 from ..report.results import OutputReport
-from ..store import exports, parts
+from ..store import last_delivery, parts
+from ..store.db import require_dry_run
 from ..support.progress import Progress, Status
 from ..support.sqlite import Db
 from .state import RunState
@@ -55,8 +56,10 @@ class Delivery:
                 await self._destination.deliver(edition)
             output.status = "published"
             state.note(edition.notes, output=output.name)
-            export = exports.Export(state.number, now, self._exported, self._selection.sources)
-            await state.store.run_alone(exports.record, output.name, export)
+            export = last_delivery.Export(
+                state.number, now, self._exported, self._selection.sources
+            )
+            await state.store.run_alone(last_delivery.remember, output.name, export)
         except Exception as error:
             await self._finish(error)
         else:
@@ -68,6 +71,8 @@ class Delivery:
             output.error = state.describe_failure(f"output {output.name}", error)
             if output.status != "published":  # or else only the store's note of that failed
                 output.status = "held" if isinstance(error, Held) else "failed"
+        if state.report.dry_run:
+            await state.store.run(require_dry_run)
         if output.status == "failed":
             with suppress(StoreError):  # a damaged part must not fail it again every night
                 await state.store.run_alone(parts.drop, output.name)

@@ -5,6 +5,7 @@ import runpy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from importlib import import_module
 from inspect import iscoroutinefunction
 from pathlib import Path
@@ -74,8 +75,9 @@ class _LoadedPipe(NamedTuple):
 
 def make_plan(config: Config, options: Options) -> Plan:
     """Raises ConfigError."""
-    for key in options.keys() - Options.__annotations__.keys():
-        raise ConfigError(f'"{key}" is not an option. {suggest(key, Options.__annotations__)}')
+    for key in options:
+        if key not in Options.__annotations__:
+            raise ConfigError(f'"{key}" is not an option. {suggest(key, Options.__annotations__)}')
     sources, outputs = _sources(config, options), _outputs(config, options)
     only = options.get("only") or list(sources)
     only = [only] if isinstance(only, str) else only
@@ -97,7 +99,7 @@ def make_plan(config: Config, options: Options) -> Plan:
         [name for name in sources if name in only],
         tuple(pipe.function for pipe in pipes),
         outputs,
-        read_publisher(config),
+        _publisher(config),
     )
 
 
@@ -156,19 +158,19 @@ def local_now(config: Config, now: datetime | None = None) -> datetime:
     return now.astimezone(config.timezone) if now.tzinfo else now.replace(tzinfo=config.timezone)
 
 
-def read_publisher(config: Config) -> Contact:
+def _publisher(config: Config) -> Contact:
     notes: list[Note] = []
     readers: dict[str, Callable[[object], tuple[str, ...]]] = {
         "website": read_urls,
         "email": read_emails,
         "phone": lambda value: read_phones(value, config.country),
     }
-    found = []
+    found = {}
     for key, read in readers.items():
-        found.append(each(read, getattr(config.publisher, key), "value", notes))
-        for note in notes:
-            raise ConfigError(f"publisher.{key}: {sentence(note).partition(';')[0]}.")
-    return Contact(*found)
+        found[key] = each(read, getattr(config.publisher, key), "value", notes)
+        if notes:
+            raise ConfigError(f"publisher.{key}: {sentence(notes[0]).partition(';')[0]}.")
+    return Contact(urls=found["website"], emails=found["email"], phones=found["phone"])
 
 
 def _load_pipe(name: str, folder: Path) -> _LoadedPipe:
@@ -176,14 +178,22 @@ def _load_pipe(name: str, folder: Path) -> _LoadedPipe:
     where, _, function = name.rpartition(":")
     require(where and function, "pipes", f'"{name}" is not of the form file.py:function.')
     file = pipe_file(name, folder)
+    imported = b""
     try:
         if where.endswith(".py") or file.is_file():
             names = runpy.run_path(str(file))
         else:
             names = vars(import_module(where))
             file = Path(names["__file__"])
-        code = file.read_bytes()
+            imported = _as_first_read(file)
+        code = imported + file.read_bytes()
     except Exception as error:
         raise ConfigError(f'pipes: "{name}" cannot be loaded: {describe(error)}') from error
     require(callable(names.get(function)), "pipes", f'{where} has no function "{function}".')
     return _LoadedPipe(names[function], name.encode() + code)
+
+
+@cache
+def _as_first_read(file: Path) -> bytes:
+    """Python goes on running a module as it imported it, whatever becomes of the file."""
+    return file.read_bytes()

@@ -9,8 +9,8 @@ from ..publish.refresh import Refresh
 from ..publish.selection import Selection
 from ..report.findings import add_changes, add_findings, count_source
 from ..report.results import OutputReport, SourceReport
-from ..store import exports, history
-from ..store.db import transaction
+from ..store import history, last_delivery
+from ..store.db import begin_dry_run, transaction
 from ..store.parts import drop_all_but
 from ..store.published import Snapshot
 from ..support.sqlite import Db
@@ -50,8 +50,8 @@ async def open_outputs(state: RunState) -> Opened:
 async def publish(state: RunState, harvested: list[SourceReport], opened: Opened) -> None:
     """With nothing harvested, it only reports what stands."""
     report = state.report
-    if report.dry_run:  # never committed: closing the store undoes it all
-        await state.store.run(Db.execute, "BEGIN")
+    if report.dry_run:
+        await state.store.run(begin_dry_run)
     snapshot, duplicates = await state.store.run_alone(_publish_sources, state, harvested)
     refresh = Refresh(snapshot, duplicates, state.plan.now, state.workers)
     deliveries = []
@@ -67,7 +67,7 @@ async def publish(state: RunState, harvested: list[SourceReport], opened: Opened
     for delivery in deliveries:
         await delivery.deliver()
     for output in report.outputs:
-        last = await state.store.run(exports.last_export, output.name)
+        last = await state.store.run(last_delivery.last_export, output.name)
         output.published_at, output.exported = last
     upcoming = sum(source.upcoming for source in report.sources) - len(duplicates)
     report.exported = report.outputs[0].exported if report.outputs else upcoming

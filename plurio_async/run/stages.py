@@ -32,7 +32,7 @@ async def run_stages(config: Config, options: Options, tell: Tell) -> Report:
         report = Report(plan.now.isoformat(), bool(options.get("dry_run")))
         report.sources = [SourceReport(name) for name in plan.sources]
         try:
-            async with opened(config.store) as store:
+            async with opened(config.store, dry_run=report.dry_run) as store:
                 await _with_the_store(plan, store, report, tell)
         except StoreBusy:
             raise
@@ -64,8 +64,13 @@ async def _with_the_store(plan: Plan, store: StoreThread, report: Report, tell: 
             await publish(state, harvested, outputs)
     _conclude(report)
     if not report.dry_run:
-        figures = report.exit_code, report.exported, len(report.omitted)
-        await store.run(history.record_end, number, *figures, " ".join(report.problems()))
+        ending = history.Ending(
+            exit_code=report.exit_code,
+            exported=report.exported,
+            omitted=len(report.omitted),
+            problems=" ".join(report.problems()) or None,
+        )
+        await store.run(history.record_end, number, ending)
 
 
 def _conclude(report: Report) -> None:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from enum import Enum
 from typing import Any, Protocol, Self
 
-from ..errors import SourceError, suggest
+from ..errors import SourceError, describe, suggest
 from ..model.values import Row, Value
 from ..pipes.fields import FIELDS
 from ..support.packing import pack, unpack
@@ -47,6 +47,8 @@ class OwnReader(Reader):
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
             raise SourceError("something that it waited for was cancelled") from None
+        except Exception as error:  # its own failure, even if it looks like one of our store
+            raise SourceError(describe(error)) from error
         finally:
             if close := getattr(batches, "aclose", None):
                 await close()

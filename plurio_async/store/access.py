@@ -9,8 +9,8 @@ from typing import TypeVar, TypeVarTuple
 from ..errors import StoreError
 from ..support.sqlite import Db
 from ..support.threads import Threads
-from .copies import copy_listings
 from .db import locked, open_for_reading, open_for_writing, store_errors
+from .kept_listings import copy_listings
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -33,7 +33,7 @@ class StoreThread:
 
 @asynccontextmanager
 async def opened(
-    path: Path, writing: bool = True, scratch: bool = False
+    path: Path, writing: bool = True, scratch: bool = False, dry_run: bool = False
 ) -> AsyncIterator[StoreThread]:
     """A scratch store is a temporary one that starts with the real one's listings."""
     stack = ExitStack()
@@ -45,11 +45,10 @@ async def opened(
             with suppress(StoreError), closing(open_for_reading(path)) as real:
                 copy_listings(real, db)
             return db
-        if writing:
-            stack.enter_context(locked(path))
-        return stack.enter_context(
-            closing((open_for_writing if writing else open_for_reading)(path))
-        )
+        if not writing:
+            return stack.enter_context(closing(open_for_reading(path)))
+        stack.enter_context(locked(path))
+        return stack.enter_context(closing(open_for_writing(path, dry_run)))
 
     with Threads() as thread:
         try:

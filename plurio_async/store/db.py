@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -58,30 +58,25 @@ def store_errors(path: Path) -> Iterator[None]:
         raise StoreError(f"The store {path} cannot be used: {error}.") from error
 
 
-def open_for_writing(path: Path) -> Db:
-    """Creates or migrates the store. The caller holds the lock."""
-    with store_errors(path):
-        db = Db(path, cached_statements=16)  # those of `insert` are large
-        try:
-            version = _format(db, path)
-            db.executescript("""
-                PRAGMA page_size = 16384;
-                PRAGMA journal_mode = WAL;
-                PRAGMA synchronous = NORMAL;
-                PRAGMA secure_delete = FAST;
-                PRAGMA cache_size = -4000;
-                PRAGMA journal_size_limit = 67108864;
-            """)
-            conversions.register(db)
-            for number, script in enumerate(MIGRATIONS[version:], version + 1):
-                db.executescript(f"""
-                    BEGIN; {script.read_text(encoding="utf-8")}
-                    PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {number};
-                    COMMIT;
-                """)
-        except BaseException:
-            db.close()
-            raise
+def open_for_writing(path: Path, dry_run: bool = False) -> Db:
+    """Creates or migrates the store; a dry run migrates only a copy. The caller holds the lock."""
+    with store_errors(path), ExitStack() as unless_returned:
+        db = unless_returned.enter_context(
+            closing(Db(path, cached_statements=16))
+        )  # some are large
+        version = _format(db, path)
+        if dry_run and 0 < version < len(MIGRATIONS):
+            return _migrated_copy(db, version)
+        db.executescript("""
+            PRAGMA page_size = 16384;
+            PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = NORMAL;
+            PRAGMA secure_delete = FAST;
+            PRAGMA cache_size = -4000;
+            PRAGMA journal_size_limit = 67108864;
+        """)
+        _migrate(db, version)
+        unless_returned.pop_all()
     return db
 
 
@@ -90,17 +85,46 @@ def open_for_reading(path: Path) -> Db:
     missing = StoreError(f"There is no store at {path} yet. `plurio run` makes it.")
     if not path.is_file():
         raise missing
-    with store_errors(path):
-        db = Db.read_only(path)
-        try:
-            db.execute("BEGIN")
-            if (version := _format(db, path)) < len(MIGRATIONS):
-                older = StoreError(f"The store {path} is in an older format. Run `plurio run`.")
-                raise older if version else missing
-        except BaseException:
-            db.close()
-            raise
+    with store_errors(path), ExitStack() as unless_returned:
+        db = unless_returned.enter_context(closing(Db.read_only(path)))
+        db.execute("BEGIN")
+        if not (version := _format(db, path)):
+            raise missing
+        if version < len(MIGRATIONS):
+            return _migrated_copy(db, version)
+        unless_returned.pop_all()
     return db
+
+
+def _migrate(db: Db, version: int) -> None:
+    conversions.register(db)
+    for number, script in enumerate(MIGRATIONS[version:], version + 1):
+        db.executescript(f"""
+            BEGIN; {script.read_text(encoding="utf-8")}
+            PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {number};
+            COMMIT;
+        """)
+
+
+def _migrated_copy(db: Db, version: int) -> Db:
+    """In a temporary file, so that the release which wrote the store can still open it."""
+    with ExitStack() as unless_returned:
+        copy = unless_returned.enter_context(closing(Db("")))
+        db.backup(copy)
+        _migrate(copy, version)
+        unless_returned.pop_all()
+    return copy
+
+
+def begin_dry_run(db: Db) -> None:
+    """From here on nothing is committed: closing the store undoes it all."""
+    db.execute("BEGIN")
+
+
+def require_dry_run(db: Db) -> None:
+    """A full disk ends the transaction, after which every statement would be committed."""
+    if not db.in_transaction:
+        raise StoreError("The dry run was stopped, since the store could not hold its work.")
 
 
 def check_format(path: Path) -> None:
@@ -124,15 +148,14 @@ def _format(db: Db, path: Path) -> int:
 
 
 @contextmanager
-def transaction(db: Db, keep: bool = True) -> Iterator[None]:
-    """All or nothing. Transactions nest, and `keep=False` undoes even a success."""
+def transaction(db: Db) -> Iterator[None]:
+    """All or nothing. Transactions nest."""
     db.execute("SAVEPOINT work")
     kept = False
     try:
         yield
-        if keep:
-            db.execute("RELEASE work")
-            kept = True
+        db.execute("RELEASE work")
+        kept = True
     finally:
         if not kept and db.in_transaction:  # a full disk has rolled back already
             db.execute("ROLLBACK TO work")

@@ -39,7 +39,7 @@ def withdrawn(db: Db, output: str) -> list[str]:
 
 def confirm(db: Db, output: str, delivered: Sequence[Change]) -> None:
     rows = ((output, change.id, change.source, change.content) for change in delivered)
-    insert(db, "INSERT OR REPLACE INTO deliveries", rows)
+    insert(db, "INSERT OR REPLACE INTO deliveries (output, id, source, content)", rows)
 
 
 def forget(db: Db, output: str, ids: Sequence[str]) -> None:

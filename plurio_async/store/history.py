@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from ..support.sqlite import Db, scalar
 from . import feed, pending
@@ -20,13 +21,18 @@ def record_start(db: Db, run: int, now: datetime) -> None:
     )
 
 
-def record_end(
-    db: Db, run: int, exit_code: int, exported: int, omitted: int, problems: str
-) -> None:
+class Ending(NamedTuple):
+    exit_code: int
+    exported: int
+    omitted: int
+    problems: str | None
+
+
+def record_end(db: Db, run: int, ending: Ending) -> None:
     db.execute(
-        """UPDATE runs SET finished_at = ?, exit_code = ?, exported = ?, omitted = ?, problems = ?
-        WHERE id = ?""",
-        (stamp(datetime.now(UTC)), exit_code, exported, omitted, problems or None, run),
+        """UPDATE runs SET finished_at = :at, exit_code = :exit_code, exported = :exported,
+        omitted = :omitted, problems = :problems WHERE id = :run""",
+        ending._asdict() | {"at": stamp(datetime.now(UTC)), "run": run},
     )
 
 

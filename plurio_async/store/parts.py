@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import astuple
@@ -19,14 +19,6 @@ from .rendered import Piece, Rendered, StoredPart
 from .versions import StoredEvents, decode_notes
 
 
-class Recipe(NamedTuple):
-    """Digests of all that goes into an output's parts, apart from the events."""
-
-    usual: int
-    once_begun: int
-    """For an event whose first day has come."""
-
-
 class NotedPart(NamedTuple):
     source: str
     key: str
@@ -36,9 +28,17 @@ class NotedPart(NamedTuple):
     notes: list[Note]
 
 
-# A record gets a new change number whenever it, or an entry that it links to, changes.
-_DIGEST = "iif(r.starts < :tomorrow, :once_begun, :usual) / 2 + r.change"
-_SELECTED = f"{UPCOMING} AND NOT (:any_skipped AND (r.source, r.key) IN skipped)"
+_SELECTED = f"""{UPCOMING}
+    AND NOT EXISTS (SELECT 1 FROM skipped s WHERE s.source = r.source AND s.key = r.key)"""
+_STILL_GOOD = """p.recipe = :recipe AND p.change = r.change
+    AND p.clock IS iif(r.starts < :tomorrow, :clock, NULL)"""
+
+
+class Recipe(NamedTuple):
+    """All that goes into an output's parts, apart from the events."""
+
+    digest: int
+    reads_the_clock: bool
 
 
 class Parts:
@@ -46,13 +46,14 @@ class Parts:
         self, snapshot: Snapshot, output: str, sources: Sequence[str], recipe: Recipe, now: datetime
     ) -> None:
         self.db, self.output, self.sources = snapshot.db, output, sources
-        self.snapshot, self._recipe = snapshot, recipe
-        self._given: dict[str, Any] = {
+        self.snapshot, self._recipe = snapshot, recipe.digest
+        self._given = {
             "output": output,
             "sources": as_json(sources),
+            "recipe": recipe.digest,
             "now": on_the_wall(now),
+            "clock": on_the_wall(now) if recipe.reads_the_clock else None,
             "tomorrow": wall_seconds(now.date() + DAY),
-            **recipe._asdict(),
         }
 
     def drop_stale(self, skipped: Iterable[tuple[str, str]]) -> None:
@@ -64,16 +65,15 @@ class Parts:
         with transaction(db):
             db.execute("DELETE FROM skipped")
             insert(db, "INSERT INTO skipped", skipped)
-            self._given["any_skipped"] = scalar(db, "SELECT count(*) FROM skipped")
             db.execute(
                 f"""DELETE FROM parts AS p WHERE output = :output AND NOT (
                     source IN (SELECT value FROM json_each(:sources)) AND EXISTS (
                         SELECT 1 FROM records r WHERE r.source = p.source AND r.key = p.key
-                        AND p.digest = {_DIGEST} AND {_SELECTED}))""",
+                        AND {_STILL_GOOD} AND {_SELECTED}))""",
                 self._given,
             )
             db.execute(
-                "DELETE FROM pieces WHERE output = :output AND recipe != :usual", self._given
+                "DELETE FROM pieces WHERE output = :output AND recipe != :recipe", self._given
             )
 
     def missing(self, source: str) -> Iterator[StoredEvents]:
@@ -87,22 +87,19 @@ class Parts:
         return msgspec.json.decode(scalar(self.db, sql, (self.output,)), type=set[int])
 
     def save(self, source: str, rendered: Rendered) -> None:
-        keys = as_json([part.key for part in rendered.parts])
-        sql = f"""SELECT json_group_array({_DIGEST}) FROM json_each(:keys) wanted
-            CROSS JOIN records r ON r.source = :source AND r.key = wanted.value"""
-        found = scalar(self.db, sql, self._given | {"keys": keys, "source": source})
-        parts = (
-            (self.output, source, digest, *astuple(part))
-            for digest, part in zip(msgspec.json.decode(found), rendered.parts, strict=True)
-        )
+        parts = ((self.output, source, self._recipe, *astuple(part)) for part in rendered.parts)
         pieces = (
-            (self.output, ref, self._recipe.usual, *astuple(piece))
+            (self.output, ref, self._recipe, *astuple(piece))
             for ref, piece in rendered.pieces.items()
         )
-        columns = ", ".join(("output", "source", "digest", *StoredPart.__struct_fields__))
+        columns = ", ".join(("output", "source", "recipe", *StoredPart.__struct_fields__))
         with transaction(self.db):
             insert(self.db, f"INSERT INTO parts ({columns})", parts)
-            insert(self.db, "INSERT OR IGNORE INTO pieces", pieces)
+            insert(
+                self.db,
+                "INSERT OR IGNORE INTO pieces (output, ref, recipe, section, id, body)",
+                pieces,
+            )
 
     def count(self) -> int:
         """Of the events that the output shows."""

@@ -57,13 +57,14 @@ def reuse(db: Db, digests: Sequence[int | None]) -> list[int]:
 
 
 def save(db: Db, versions: Sequence[Version]) -> None:
-    """SQLite numbers the rows of both tables alike, since they only ever change together."""
     with transaction(db):
-        last = (scalar(db, "SELECT coalesce(max(id), 0) FROM versions"),)
-        insert(db, f"INSERT INTO versions ({', '.join(_HEAD)})", map(attrgetter(*_HEAD), versions))
-        insert(db, f"INSERT INTO bodies ({', '.join(_BODY)})", map(attrgetter(*_BODY), versions))
-        db.execute("INSERT INTO pending SELECT source, key, id FROM versions WHERE id > ?", last)
-        db.execute("INSERT INTO seen (id) SELECT id FROM versions WHERE id > ?", last)
+        last = scalar(db, "SELECT coalesce(max(id), 0) FROM versions")
+        for table, columns in (("versions", _HEAD), ("bodies", _BODY)):
+            values = enumerate(map(attrgetter(*columns), versions), last + 1)
+            rows = ((number, *row) for number, row in values)
+            insert(db, f"INSERT INTO {table} (id, {', '.join(columns)})", rows)
+        db.execute("INSERT INTO pending SELECT source, key, id FROM versions WHERE id > ?", (last,))
+        db.execute("INSERT INTO seen (id) SELECT id FROM versions WHERE id > ?", (last,))
 
 
 # Those of a source that this run has met, but did not build. What it builds has higher ids.
@@ -149,10 +150,12 @@ def let_stand(db: Db, ids: Sequence[int]) -> None:
 
 def discard(db: Db, source: str, keep_seen: bool) -> None:
     """Drop the source's pending versions and lookups, or those that this run has not met."""
-    unused = "source = ?" + " AND +version NOT IN (SELECT id FROM seen)" * keep_seen
+    versions = lookups = "source = ?"
+    if keep_seen:
+        versions += " AND +version NOT IN (SELECT id FROM seen)"
+        lookups += " AND id NOT IN seen_lookups"
     for table in ("bodies", "versions"):
-        sql = f"DELETE FROM {table} WHERE id IN (SELECT version FROM pending WHERE {unused})"
+        sql = f"DELETE FROM {table} WHERE id IN (SELECT version FROM pending WHERE {versions})"
         db.execute(sql, (source,))
-    db.execute(f"DELETE FROM pending WHERE {unused}", (source,))
-    unused = "source = ?" + " AND id NOT IN seen_lookups" * keep_seen
-    db.execute(f"DELETE FROM lookups WHERE {unused} AND NOT published", (source,))
+    db.execute(f"DELETE FROM pending WHERE {versions}", (source,))
+    db.execute(f"DELETE FROM lookups WHERE {lookups} AND NOT published", (source,))

@@ -15,7 +15,7 @@ from ..support.packing import unpack
 from ..support.sqlite import Db, as_json, scalar, stream
 from ..support.stopping import checkpoint
 from .db import UPCOMING, on_the_wall, standing
-from .entries import Entries
+from .published_entries import Entries
 from .versions import StoredEvent, StoredEvents, decode_notes
 
 _BATCH_EVENTS, _BATCH_BYTES = 512, 2**19

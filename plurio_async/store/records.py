@@ -97,9 +97,12 @@ def publish(db: Db, source: str, run: int, now: datetime) -> None:
     same = "content = excluded.content AND deleted_at IS NULL AND :same_zone"
     arrived = db.execute(
         f"""INSERT INTO records AS r
+            (source, key, version, content, state, starts, ends, sure,
+            change, changed_at, run,
+            since)
         SELECT :source, a.key, v.id, v.content, v.state, v.starts, v.ends, v.sure,
             :first + a.rowid, :at, :run,
-            iif(v.state IN ('live', 'cancelled') AND v.ends > :now, :run, NULL), NULL, NULL
+            iif(v.state IN ('live', 'cancelled') AND v.ends > :now, :run, NULL)
         FROM arriving a CROSS JOIN versions v ON v.id = a.version WHERE true
         ON CONFLICT (source, key) DO UPDATE SET
             (version, content, state, starts, ends, sure) = (excluded.version, excluded.content,

@@ -5,6 +5,8 @@ from msgspec import Struct
 
 class StoredPart(Struct, array_like=True, gc=False, kw_only=True):
     key: str
+    change: int
+    clock: int | None
     pieces: bytes
     id: str
     content: int | None

@@ -1,13 +1,14 @@
 """Events and entries as the store keeps them. An event is kept apart from what it links to."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from ..model import NO_CONTACT, Event, Note, State
-from ..pipes.links import Links, link
+from ..pipes.links import Links, every_link, link
 from ..pipes.mentions import decode_entry
 from ..support.packing import digest
 
@@ -79,9 +80,7 @@ _decode_links = msgspec.json.Decoder(Links).decode
 
 
 def refs_in(links: Iterable[str]) -> set[int]:
-    named: set[object] = set()
-    for one in map(_decode_links, links):
-        named.update((one.place, one.meeting_point), one.organisers, one.people)
+    named = set(chain.from_iterable(map(every_link, map(_decode_links, links))))
     return {ref for ref in named if isinstance(ref, int)}
 
 

@@ -125,7 +125,7 @@ def last_good_run(db: Db) -> str | None:
     return finished
 
 
-def record(db: Db, source: str, key: str) -> dict[str, Any] | None:
+def find_event(db: Db, source: str, key: str) -> dict[str, Any] | None:
     """One row of the view `events`, with the record's `state` and `notes`."""
     sql = """SELECT e.*, v.state, v.notes FROM events e
         JOIN records r ON r.source = e.source AND r.key = e.id JOIN versions v ON v.id = r.version

@@ -109,6 +109,14 @@ def test_a_calendar(tmp_path):
     assert len(drafted(tmp_path, ROOT / "examples/calendar/club.ics")[1]) == 2
 
 
+def test_a_calendar_whose_descriptions_are_html(tmp_path):
+    lines = ["BEGIN:VCALENDAR", "BEGIN:VEVENT", "UID:1", "SUMMARY:Talk", "DTSTART:20310510T200000"]
+    lines += ["DESCRIPTION:<p>Hello</p>", "END:VEVENT", "END:VCALENDAR"]
+    (tmp_path / "a.ics").write_text("\n".join(lines))
+    (event,) = drafted(tmp_path, tmp_path / "a.ics")[1]
+    assert event["description (en)"] == "<p>Hello</p>"
+
+
 @needs_shared
 @pytest.mark.parametrize("dump", [False, True])
 def test_a_wiki(tmp_path, dump):

@@ -69,11 +69,27 @@ def test_a_hold_withdraws_nothing_and_a_dry_run_gives_nothing(site):
     assert (len(mirror.titles), mirror.withdrawn) == (10, [])
 
 
-def test_a_taken_name_and_an_async_method_are_refused(site):
+def test_a_taken_name_and_a_method_that_would_never_run_are_refused(site):
     class Eager(Mirror):
         async def withdraw(self, ids):
             pass
 
-    for outputs in ({"plurio": Mirror()}, {"mine": Eager()}):
+    class Lazy:
+        def write(self, events):
+            yield from events
+
+    for outputs in ({"plurio": Mirror()}, {"mine": Eager()}, {"mine": Lazy()}):
         with pytest.raises(ConfigError, match="outputs"):
             site.run(outputs=outputs)
+
+
+def test_an_error_in_its_own_database_is_not_the_stores(site):
+    class Saving:
+        def write(self, events):
+            with closing(sqlite3.connect(":memory:")) as own:
+                own.execute("SELECT * FROM mine")
+
+    assert (
+        site.run(outputs={"mine": Saving()}).outputs[1].error
+        == "OperationalError: no such table: mine"
+    )

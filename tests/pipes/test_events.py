@@ -1,7 +1,7 @@
 """Status, repeated rows and users' own pipes."""
 
 import sys
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 
 import pytest
 from msgspec.structs import replace
@@ -130,10 +130,20 @@ def test_a_pipe_that_changes_a_place_changes_it_for_that_event_alone(site):
 
 
 @pytest.mark.parametrize(
-    "spoil", [lambda e: setattr(e, "title", 5), lambda e: "text", lambda e: replace(e, schedule=())]
+    "spoil",
+    [
+        lambda e: setattr(e, "title", 5),
+        lambda e: "text",
+        lambda e: replace(e, schedule=()),
+        lambda e: replace(e, schedule=(replace(e.schedule[0], last=date.max),)),
+        lambda e: replace(
+            e, schedule=(replace(e.schedule[0], start=time(9, tzinfo=UTC), end=time(10)),)
+        ),
+        lambda e: replace(e, ages=(8, 6)),
+    ],
 )
 def test_a_pipe_cannot_spoil_the_export(site, spoil):
-    site.add_many(2)
+    site.with_all_outputs().add_many(2)
     report = site.run(pipes=[lambda event: spoil(event) if event.key == "1" else None])
     assert (report.exit_code, report.exported, len(report.omitted)) == (0, 1, 1)
 

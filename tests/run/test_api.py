@@ -220,3 +220,20 @@ def test_a_small_run_loads_only_what_it_needs(site):
         "phonenumbers",
         "aiosmtplib",
     } & set(loaded)
+
+
+async def test_a_source_that_cannot_open_another_store_fails_alone(site):
+    async def fail():
+        raise plurio_async.StoreError("There is no store.")
+
+    site.add(id=1)
+    report = await site.harvest(sources={"mine": Rows(before=fail)})
+    assert (report.exit_code, report.exported) == (3, 1)
+
+
+async def test_equal_values_of_different_types_name_different_entries(site):
+    rows = [{"id": n, "people": value, "place": value} for n, value in enumerate((1.0, True))]
+    source = Rows(*({"title": "Talk", "start": "2031-05-10"} | row for row in rows))
+    await site.harvest(sources={"mine": source})
+    events = [event async for event in plurio_async.events(site.config(), now=NOW)]
+    assert [(e.people[0].name, e.place.name) for e in events] == [("1", "1"), ("true", "true")]

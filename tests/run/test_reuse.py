@@ -3,6 +3,7 @@
 Each case changes one input after a first night. The outputs must then be those of an empty store.
 """
 
+import os
 import re
 import shutil
 import sqlite3
@@ -15,7 +16,9 @@ import pytest
 
 from plurio_async.harvesting import build
 from plurio_async.model import causes
+from plurio_async.pipes.rules import Dialect
 from plurio_async.publish.render import RenderParts
+from plurio_async.sources.sql.source import SqlSource
 from plurio_async.support import fingerprint
 from tests.support.site import LISTING, NOW
 from tests.support.site import causes as causes_of
@@ -192,6 +195,40 @@ def test_events_that_share_an_id_all_return(site):
     assert_follows(site, lambda: site.sql(back))
 
 
+def test_the_id_that_the_listing_gives_a_town(site):
+    listing = site.folder / LISTING.name
+    assert_follows(site, lambda: listing.write_text(LISTING.read_text().replace('"L0', '"L9')))
+
+
+def test_the_source_that_has_the_same_rows(site):
+    shutil.copy(site.folder / "museum.db", site.folder / "twin.db")
+    site.settings["outputs"]["ical"]["only_sources"] = ["museum"]
+    twin = {"twin": site.source | {"connection": "twin.db"}}
+    site.settings["sources"] = twin | site.settings["sources"]
+    assert [source.upcoming for source in site.run().sources] == [4, 4]
+
+
+def test_what_a_type_of_source_means_by_its_values(site, monkeypatch):
+    site.sql("UPDATE events SET start = '2031-05-10 00:00' WHERE id = 4")
+    site.run()
+    assert_follows(site, lambda: monkeypatch.setattr(SqlSource, "dialect", Dialect()))
+
+
+def test_the_type_of_an_output(site):
+    site.settings["outputs"]["ical"]["type"] = "jsonld"
+    site.run()
+    out = site.folder / "out"
+    assert (out / "agenda.ics").read_bytes() == (out / "events.jsonld").read_bytes()
+
+
+def test_the_time_zone_of_a_source_that_is_not_fetched(site):
+    site.settings["sources"]["club"] = site.database("club.db")
+    site.settings["timezone"] = "Europe/Brussels"
+    site.run(only=["club"])
+    zones = set(re.findall(rb"TZID.(\w+/\w+)", (site.folder / "out/agenda.ics").read_bytes()))
+    assert zones == {b"Europe/Brussels"}
+
+
 def test_the_listing(site):
     listing = site.folder / LISTING.name
     assert_follows(site, lambda: listing.write_text(LISTING.read_text().replace("2160", "2161")))
@@ -269,6 +306,29 @@ def test_a_pipes_crash_is_never_reused(site, other_row):
     assert causes.CRASH in causes_of(site.run().omitted)
     needed.touch()
     assert (site.run().omitted, site.run().sources[0].normalised) == ([], 0)
+
+
+def test_nor_is_a_crash_on_one_of_the_events_that_rows_with_one_id_gave(site):
+    site.add("events", {"title": "Talk", "start": "2031-06-01"}, {"title": "Another"}, id=4)
+    site.settings["pipes"] = ["mine.py:enrich"]
+    needed = site.folder / "needed"
+    merged = "event.key == '4' and event.schedule[1:]"
+    code = f"def enrich(event): {merged} and open({str(needed)!r}).close()"
+    (site.folder / "mine.py").write_text(code)
+    assert causes_of(site.run().omitted) == [causes.CRASH]
+    needed.touch()
+    assert site.run().exported == 5
+
+
+def test_a_module_that_was_edited_while_the_host_ran(site, monkeypatch):
+    (modules := site.folder / "modules").mkdir()
+    monkeypatch.syspath_prepend(modules)
+    site.settings["pipes"] = ["edited_pipes:retitle"]
+    for title in ("Old", "Newer"):
+        (modules / "edited_pipes.py").write_text(f"def retitle(event): event.title = {title!r}")
+        site.run()
+    site.cli("run", "--now", NOW.isoformat(), env=os.environ | {"PYTHONPATH": str(modules)})
+    assert site.events()["1"].title == "Newer"
 
 
 def test_a_crash_while_an_entry_is_read_is_never_reused(site, monkeypatch):

@@ -39,8 +39,10 @@ def items(folder):
         return store.execute(sql).fetchall()
 
 
-def test_the_views_show_what_they_showed(folder):
-    db.open_for_writing(folder / "plurio.db").close()
+@pytest.mark.parametrize("migrated", [False, True])
+def test_the_views_show_what_they_showed(folder, migrated):
+    if migrated:
+        db.open_for_writing(folder / "plurio.db").close()
     for view, rows in json.loads((PUBLISHED / "views.json").read_text(encoding="utf-8")).items():
         query = f"SELECT {', '.join(rows[0])} FROM {view}"
         shown = json.loads(plurio("sql", query, "--json", "--now", "2031-01-02", cwd=folder).stdout)
@@ -61,6 +63,17 @@ def test_the_next_night_changes_nothing(folder, options):
     ]
 
 
+def test_reading_and_a_dry_run_leave_it_in_format_1(folder):
+    with closing(sqlite3.connect(folder / "plurio.db")) as store:
+        store.execute("PRAGMA journal_mode = WAL")  # as the release left it
+        before = list(store.iterdump())
+        for offline in (False, True):
+            report = night(folder, dry_run=True, offline=offline)
+            assert (report.exit_code, report.exported, report.new.count) == (0, 6, 0)
+        assert "Atelier" in plurio("explain", "sheet", 1, cwd=folder).stdout
+        assert list(store.iterdump()) == before
+
+
 def test_the_feed_goes_on_from_its_last_number(folder):
     last = items(folder)[-1][0]
     programme = folder / "programme.csv"
@@ -72,6 +85,12 @@ def test_the_feed_goes_on_from_its_last_number(folder):
         ("sheet-event-11", True),
         ("sheet-event-1", False),
     ]
+
+
+def test_a_new_time_zone_is_noticed(folder):
+    config = folder / "config.toml"
+    config.write_text('timezone = "Europe/Lisbon"\n' + config.read_text())
+    assert night(folder).changed.count == 7
 
 
 def test_the_guard_remembers_the_sources(folder):

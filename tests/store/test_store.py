@@ -2,7 +2,7 @@ import sqlite3
 from contextlib import closing
 from datetime import timedelta
 
-from plurio_async.store import db
+from plurio_async.store import db, last_delivery
 from tests.support.site import NOW
 
 
@@ -70,3 +70,19 @@ def test_a_changed_place_redoes_only_its_events(site):
     site.sql("UPDATE places SET name = 'Annexe' WHERE id = 2")
     report = site.run()
     assert (report.sources[0].normalised, [e.id for e in report.changed.examples]) == (1, ["6"])
+
+
+def test_a_dry_run_that_loses_its_transaction_commits_nothing(site, monkeypatch):
+    def fill_the_disk(store, *_):
+        store.execute("ROLLBACK")  # as SQLite does
+        raise sqlite3.OperationalError("database or disk is full")
+
+    site.with_all_outputs().add_many(3)
+    site.run()
+    before = in_store(site, "SELECT * FROM outputs"), in_store(site, "SELECT * FROM parts")
+    monkeypatch.setattr(last_delivery, "setbacks", fill_the_disk)
+    assert "dry run was stopped" in site.run(dry_run=True).error
+    assert (
+        in_store(site, "SELECT * FROM outputs"),
+        in_store(site, "SELECT * FROM parts"),
+    ) == before

@@ -18,12 +18,12 @@ from ...sources import SOURCE_TYPES
 from ...sources.contract import SourceSettings
 from ...sources.fetching import suffix
 from ...sources.samples import Origin, Probing, Table
-from ...sources.sql.queries import quoted
 from ...support.http import Http
+from ...support.identifiers import quoted
 from ...support.secrets import Location, Secret, passwords_in, scrub, without_passwords
 from ...support.threads import Threads
 from .matching import Match, match_source
-from .vocabulary import DELETED, DESCRIPTION, PRIVATE, TABLE_WORDS, WITHHELD, says
+from .vocabulary import DELETED, PRIVATE, TABLE_WORDS, WITHHELD, says
 
 DEMO = Path(__file__).parent.parent.parent / "demo"
 _DEMO_FILES = ("config.toml", "museum.db", "localisations.xml")
@@ -73,7 +73,7 @@ async def draft(type_name: str, settings: SourceSettings, localisations: Path | 
         lines += ["", f"[{prefix}.events]  # a {settings.usual_name} needs no mapping"]
         for table in tables:
             lines += _format(
-                [v for n in table.columns if says(n, DESCRIPTION) for v in table.columns[n]]
+                [v for n in table.columns if says(n, "description") for v in table.columns[n]]
             )
             lines += (f"#   {name}: {_samples(table, name)}" for name in table.columns)
     elif matches := match_source(tables, settings.dialect.has_pages):

@@ -8,7 +8,7 @@ from itertools import product
 from ...model.values import as_text, key_of, name_key
 from ...pipes.fields import REFERENCES
 from ...sources.samples import Table
-from ...sources.sql.queries import joined
+from ...support.identifiers import quoted
 from .vocabulary import (
     DESCRIPTION,
     ID,
@@ -94,7 +94,19 @@ def _joins(tables: list[Table]) -> Iterator[Table]:
         for child, parent in product(children, parents):
             for column in child.columns:
                 if says(column, ID) and _stem(parent) in words(column):
-                    yield joined(child, column, parent, found[parent.name]["id"])
+                    yield _joined(child, column, parent, found[parent.name]["id"])
+
+
+def _joined(child: Table, reference: str, parent: Table, key: str) -> Table:
+    """The parent's columns get its name as a prefix."""
+    names = {f"{parent.name}_{name}": name for name in parent.columns if name != key}
+    added = ", ".join(f"p.{quoted(name)} AS {quoted(alias)}" for alias, name in names.items())
+    query = (
+        f"SELECT * FROM (SELECT c.*, {added} FROM {child.sql_name} c "
+        f"LEFT JOIN {parent.sql_name} p ON p.{quoted(key)} = c.{quoted(reference)}) j"
+    )
+    columns = child.columns | {alias: parent.columns[name] for alias, name in names.items()}
+    return Table(child.name, {"query": query}, columns)
 
 
 def _looks_like_names(texts: list[str]) -> bool:

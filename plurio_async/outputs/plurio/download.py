@@ -10,7 +10,7 @@ import msgspec
 
 from ...errors import PlurioError, StoreError, describe
 from ...model import Reason
-from ...store import copies
+from ...store import kept_listings
 from ...support.http import LARGEST_ANSWER, HttpError
 from ...support.secrets import Location
 from ...support.threads import Threads
@@ -67,14 +67,17 @@ class ListingLoader:
                 listing = await threads.run(_READERS[name], files)
                 if location.is_url:
                     await self._setup.store.run(
-                        copies.keep_listing, address, msgspec.msgpack.encode(files), self._setup.now
+                        kept_listings.keep_listing,
+                        address,
+                        msgspec.msgpack.encode(files),
+                        self._setup.now,
                     )
                 return listing
         except StoreError:
             raise
         except (PlurioError, OSError) as error:
             problem = describe(error)
-        if not (kept := await self._setup.store.run(copies.kept_listing, address)):
+        if not (kept := await self._setup.store.run(kept_listings.kept_listing, address)):
             raise ListingError(f"{name} ({location.shown}): {problem}")
         fetched_at, copy = kept
         if self._fetch:

@@ -11,7 +11,6 @@ from msgspec import Meta
 
 from ...model import Event
 from ...store import feed
-from ...store.db import transaction
 from ..contract import Destination, Handler, OutputSettings, Setup
 from ..edition import Edition
 from ..rendering import Part, Renderer
@@ -48,7 +47,7 @@ class _Feed(Destination):
 
 
 def _update(edition: Edition) -> None:
-    with transaction(edition.db):
+    with edition.transaction():
         for changes in edition.changes():
             feed.put(edition.db, edition.name, changes)
             edition.confirm(changes)

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 from ...errors import SourceError
 from ...model.values import Row, Value, as_text
+from ...support.identifiers import quoted
 from ...support.sqlite import Db
 from ...support.threads import Threads
-from .queries import quoted
 
 Pick = Callable[[Sequence[Value]], Row]
 

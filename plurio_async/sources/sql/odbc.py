@@ -12,9 +12,9 @@ import anyio.lowlevel
 
 from ...errors import SourceError
 from ...model.values import Row
+from ...support.identifiers import quoted
 from ...support.threads import Threads, interruptible
 from .connection import Pick
-from .queries import quoted
 
 T = TypeVar("T")
 

@@ -1,11 +1,11 @@
--- Format 2. Every table that is made here replaces its namesake; `bodies`, `runs`, `listings`,
--- `outputs` and `counter` keep their columns.
+-- Format 2. The tables `bodies`, `runs`, `listings`, `outputs` and `counter` stay as in 1.sql.
 
 ALTER TABLE versions RENAME TO old_versions;
 ALTER TABLE records RENAME TO old_records;
 ALTER TABLE feed RENAME TO old_feed;
+ALTER TABLE sources RENAME TO old_sources;
 
--- One result of normalising. It never changes.
+-- One result of normalising. Only its digest ever changes.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY,
     source TEXT NOT NULL,
@@ -51,6 +51,13 @@ CREATE TABLE records (
     PRIMARY KEY (source, key)
 ) WITHOUT ROWID;
 
+CREATE TABLE sources (
+    name TEXT PRIMARY KEY,
+    columns TEXT NOT NULL,  -- JSON: the column names of each kind of record
+    zone TEXT,              -- of its records' times; NULL if it had none in format 1
+    fetched_at TEXT NOT NULL
+);
+
 -- What each key of a place, person, organisation or picture stood for.
 CREATE TABLE lookups (
     id INTEGER PRIMARY KEY,
@@ -75,7 +82,9 @@ CREATE TABLE parts (
     output TEXT NOT NULL,
     source TEXT NOT NULL,
     key TEXT NOT NULL,
-    digest INTEGER NOT NULL,   -- of all that went in
+    recipe INTEGER NOT NULL,   -- digest of the output's settings and the code
+    change INTEGER NOT NULL,   -- the record's
+    clock INTEGER,             -- the time of the run, in wall-clock seconds, if the renderer got it
     pieces BLOB NOT NULL,      -- the refs of the pieces that it needs, as 64-bit integers
     id TEXT NOT NULL,          -- the published id
     content INTEGER,           -- digest of `body`; NULL if the output leaves the event out
@@ -84,8 +93,8 @@ CREATE TABLE parts (
     in_charge TEXT NOT NULL,
     body BLOB
 );
--- These two answer every question about parts without reading their bodies.
-CREATE INDEX parts_by_key ON parts (output, source, key, digest, pieces);
+-- With these two, finding the stale parts and the notes reads no bodies.
+CREATE INDEX parts_by_key ON parts (output, source, key, recipe, change, clock, pieces);
 CREATE INDEX noted_parts ON parts (output, source, key, content, harm, notes, in_charge)
     WHERE notes NOT NULL;
 
@@ -93,7 +102,7 @@ CREATE INDEX noted_parts ON parts (output, source, key, content, harm, notes, in
 CREATE TABLE pieces (
     output TEXT NOT NULL,
     ref INTEGER NOT NULL,
-    recipe INTEGER NOT NULL,  -- digest of the output's settings and the code
+    recipe INTEGER NOT NULL,
     section TEXT NOT NULL,
     id TEXT NOT NULL,
     body BLOB NOT NULL,
@@ -132,9 +141,16 @@ CREATE TABLE feed (
 
 -- From here on, what format 1 held is carried over. Its pending work is dropped.
 
+INSERT INTO sources
+SELECT name, replace(columns, '"\u0000origin"', '"\u0000row"'), (
+    SELECT zone_of(v.content, b.data, v.links, v.state) FROM old_records r
+    JOIN old_versions v ON v.id = r.version JOIN bodies b ON b.id = v.id
+    WHERE r.source = name AND r.deleted_at IS NULL LIMIT 1
+), fetched_at FROM old_sources;
+
 DELETE FROM bodies WHERE id NOT IN (SELECT version FROM old_records);
 UPDATE bodies SET data = data_with_categories(data, v.links),
-    raw = coded_rows(raw, (SELECT json_extract(columns, '$.events') FROM sources WHERE name = v.source))
+    raw = coded_rows(raw, (SELECT json_extract(columns, '$.events') FROM old_sources WHERE name = v.source))
 FROM old_versions v WHERE v.id = bodies.id;
 
 INSERT INTO versions
@@ -153,18 +169,8 @@ SELECT source, kind, key, 1, deleted_at,
     iif(kind IN ('people', 'organisations'), json_extract(CAST(data AS TEXT), '$.id'), NULL),
     json_extract(CAST(data AS TEXT), '$.weak') IS 1, coded_notes(notes), ref, data,
     coded_rows(raw, iif(kind = 'pictures', '["url", "\u0000problem"]',
-        (SELECT json_extract(columns, '$.' || kind) FROM sources WHERE name = source)))
+        (SELECT json_extract(columns, '$.' || kind) FROM old_sources WHERE name = source)))
 FROM guide;
-
-UPDATE sources SET columns = replace(columns, '"\u0000origin"', '"\u0000row"');
-ALTER TABLE sources RENAME TO old_sources;
-CREATE TABLE sources (
-    name TEXT PRIMARY KEY,
-    columns TEXT NOT NULL,  -- JSON: the column names of each kind of record
-    zone TEXT,              -- of its records' times; NULL if format 1 did not say
-    fetched_at TEXT NOT NULL
-);
-INSERT INTO sources SELECT name, columns, NULL, fetched_at FROM old_sources;
 
 INSERT INTO output_notes
 SELECT output, source, key, max(omitted), max(loss),

@@ -1,6 +1,7 @@
 """The functions that 2.sql calls, for the values that SQL cannot convert from format 1."""
 
 from typing import Any
+from zoneinfo import available_timezones
 
 import msgspec
 
@@ -27,6 +28,7 @@ def register(db: Db) -> None:
         content_of,
         coded_notes,
         coded_rows,
+        zone_of,
         digest,
     ):
         db.create_function(function.__name__, -1, function, deterministic=True)
@@ -65,3 +67,9 @@ def coded_rows(raw: bytes, columns: str | None) -> bytes:
     rows = msgspec.msgpack.decode(raw)
     # A deleted record may have other columns than its source has now.
     return pack([list(map(coded, names, row)) for row in rows if len(row) == len(names)])
+
+
+def zone_of(content: int, data: bytes, listed: bytes, state: str) -> str | None:
+    """A record's time zone was kept only as a part of what its `content` was the digest of."""
+    zones = available_timezones()
+    return next((z for z in zones if digest(data + listed + (state + z).encode()) == content), None)

@@ -9,6 +9,7 @@ from ..support.sqlite import Db, as_json, scalar
 from .db import UPCOMING, on_the_wall, stamp, transaction
 from .versions import decode_notes
 
+_LEFT_OUT = 2
 _LAST_HARM = """coalesce((SELECT harm FROM output_notes n
     WHERE (n.source, n.key, n.output) = (r.source, r.key, o.name)), 0)"""
 _DRAWN_ON = "r.source IN (SELECT value FROM json_each(o.sources))"
@@ -38,7 +39,7 @@ def setbacks(db: Db, output: str, now: datetime) -> Iterator[Setback]:
         held = scalar(
             db,
             f"""SELECT count(*) FROM outputs o CROSS JOIN records r WHERE r.source = :source
-            AND r.state = 'live' AND {UPCOMING} AND {was_there} AND {_LAST_HARM} < 2""",
+            AND r.state = 'live' AND {UPCOMING} AND {was_there} AND {_LAST_HARM} < {_LEFT_OUT}""",
             given | {"source": source},
         )
         yield Setback(source, events, held, decode_notes(notes))
@@ -52,17 +53,19 @@ class Export(NamedTuple):
     """Those that it drew on."""
 
 
-def record(db: Db, output: str, export: Export) -> None:
+def remember(db: Db, output: str, export: Export) -> None:
     """Once the output's parts have been delivered."""
     with transaction(db):
         db.execute("DELETE FROM output_notes WHERE output = ?", (output,))
         db.execute(
-            """INSERT INTO output_notes SELECT output, source, key, content IS NULL, harm, notes
+            """INSERT INTO output_notes (output, source, key, omitted, harm, notes)
+            SELECT output, source, key, content IS NULL, harm, notes
             FROM parts INDEXED BY noted_parts WHERE output = ? AND notes NOT NULL""",
             (output,),
         )
         db.execute(
-            "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?, ?)",
+            """INSERT OR REPLACE INTO outputs (name, run, published_at, exported, sources)
+            VALUES (?, ?, ?, ?, ?)""",
             (output, export.run, stamp(export.at), export.events, as_json(export.sources)),
         )
 
