@@ -43,7 +43,7 @@ def save(db: Db, source: str, kind: Kind, built: Sequence[LookedUp]) -> None:
     rows = ((source, kind, 0, *msgspec.structs.astuple(one)) for one in built)
     with transaction(db):
         last = scalar(db, "SELECT coalesce(max(id), 0) FROM lookups")
-        insert(db, f"INSERT INTO lookups ({columns})", rows)
+        insert(db, f"INSERT OR FAIL INTO lookups ({columns})", rows)
         db.execute("INSERT INTO seen_lookups SELECT id FROM lookups WHERE id > ?", (last,))
 
 

@@ -94,7 +94,7 @@ class Parts:
         )
         columns = ", ".join(("output", "source", "recipe", *StoredPart.__struct_fields__))
         with transaction(self.db):
-            insert(self.db, f"INSERT INTO parts ({columns})", parts)
+            insert(self.db, f"INSERT OR FAIL INTO parts ({columns})", parts)
             insert(
                 self.db,
                 "INSERT OR IGNORE INTO pieces (output, ref, recipe, section, id, body)",

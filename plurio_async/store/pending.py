@@ -62,9 +62,11 @@ def save(db: Db, versions: Sequence[Version]) -> None:
         for table, columns in (("versions", _HEAD), ("bodies", _BODY)):
             values = enumerate(map(attrgetter(*columns), versions), last + 1)
             rows = ((number, *row) for number, row in values)
-            insert(db, f"INSERT INTO {table} (id, {', '.join(columns)})", rows)
-        db.execute("INSERT INTO pending SELECT source, key, id FROM versions WHERE id > ?", (last,))
-        db.execute("INSERT INTO seen (id) SELECT id FROM versions WHERE id > ?", (last,))
+            insert(db, f"INSERT OR FAIL INTO {table} (id, {', '.join(columns)})", rows)
+        db.execute(
+            "INSERT OR FAIL INTO pending SELECT source, key, id FROM versions WHERE id > ?", (last,)
+        )
+        db.execute("INSERT OR FAIL INTO seen (id) SELECT id FROM versions WHERE id > ?", (last,))
 
 
 # Those of a source that this run has met, but did not build. What it builds has higher ids.

@@ -30,7 +30,7 @@ class Spool:
         packed = pack_each(row for _, row in listed)
         rows = zip((key for key, _ in listed), packed, strict=True)
         with self._lock:
-            insert(self._db, "INSERT INTO spool", rows)
+            insert(self._db, "INSERT OR FAIL INTO spool", rows)
 
     def get(self, keys: Sequence[str]) -> dict[str, list[Any]]:
         with self._lock:

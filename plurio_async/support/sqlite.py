@@ -39,7 +39,11 @@ def scalar(db: Db, sql: str, parameters: Any = ()) -> Any:
 
 
 def insert(db: Db, statement: str, rows: Iterable[Sequence[object]]) -> None:
-    """Many rows a statement. `executemany` would wait for the GIL again after each row."""
+    """Many rows a statement. `executemany` would wait for the GIL again after each row.
+
+    In a transaction that is undone on any error, say `INSERT OR FAIL`. SQLite then keeps no journal
+    to undo the one statement.
+    """
     remaining = iter(rows)
     while chunk := list(islice(remaining, 128)):
         marks = ",".join([f"({','.join('?' * len(chunk[0]))})"] * len(chunk))

@@ -105,6 +105,12 @@ def test_a_spreadsheet(tmp_path):
     )
 
 
+def test_a_column_named_like_a_field_without_a_clue_is_only_suggested(tmp_path):
+    (tmp_path / "a.csv").write_text("Title,Date,Phone\nTalk,2031-05-10,+352 20 00 00 01\n")
+    assert "phone" not in drafted(tmp_path, tmp_path / "a.csv")[1][0]
+    assert '# phone = "Phone"' in next(tmp_path.glob("*/config.toml")).read_text()
+
+
 def test_a_calendar(tmp_path):
     assert len(drafted(tmp_path, ROOT / "examples/calendar/club.ics")[1]) == 2
 

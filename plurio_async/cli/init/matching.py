@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
+from typing import Any
 
 from ...model.values import as_text, key_of, name_key
-from ...pipes.fields import REFERENCES
+from ...pipes.fields import FIELDS, REFERENCES
 from ...sources.samples import Table
 from ...support.identifiers import quoted
 from .vocabulary import (
+    CLUES,
     DESCRIPTION,
     ID,
     LANGUAGE_WORDS,
@@ -17,7 +19,6 @@ from .vocabulary import (
     PRIVATE,
     TABLE_WORDS,
     Clue,
-    clues_for,
     says,
     words,
 )
@@ -176,9 +177,10 @@ def _match(table: Table, kind: str, has_pages: bool) -> Match:
         _find_id(match, kind)
     if kind == "events":
         _find_descriptions(match)
-    for clue in clues_for(kind):
+    for clue in CLUES[kind]:
         if not (has_pages and clue.field in ("title", "name")):
             _claim(match, clue)
+    _offer_namesakes(match, kind)
     if kind == "places" and not has_pages and _ADDRESS & match.sure.keys():
         _by_values(match, "name", _looks_like_names)
     if "place_number" in match.sure and "place_street" not in match.sure:
@@ -191,6 +193,15 @@ def _match(table: Table, kind: str, has_pages: bool) -> Match:
             match.unsure = [pair for pair in match.unsure if pair[0] != "place"]
             match.sure |= {"place_city": town} | ({"place": rest[0]} if rest else {})
     return match
+
+
+def _offer_namesakes(match: Match, kind: Any) -> None:
+    """A field without a clue is only suggested: a person's phone number must not go out unasked."""
+    clued = {clue.field for clue in CLUES[kind]}
+    for own in FIELDS[kind].values():
+        if own.parse and not own.by_language and own.name not in clued:
+            namesakes = [name for name in match.free_columns() if words(name) == words(own.name)]
+            match.unsure += ((own.name, name) for name in namesakes)
 
 
 def _find_id(match: Match, kind: str) -> None:

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable
 from datetime import UTC
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...model import Unreadable
 from ...model.values import Value, as_text, fold
 from ...pipes.ages import read_ages
 from ...pipes.contacts import read_emails, read_urls
 from ...pipes.dates import read_dates
-from ...pipes.fields import FIELDS
 from ...pipes.flags import read_flag
 from ...pipes.prices import read_prices
 from ...pipes.times import read_times
@@ -137,7 +135,7 @@ _CONTACT = (
 )
 
 # In order: a column goes to the first field that claims it.
-_CLUES: dict[str, tuple[Clue, ...]] = {
+CLUES: dict[str, tuple[Clue, ...]] = {
     "events": (
         Clue("end", (_END,), _is_date, _NOT_WHEN),
         Clue("start", (_START, _DATE, "."), _is_date, rf"{_NOT_WHEN}|{ID}"),
@@ -213,15 +211,3 @@ PRIVATE = (
     r"pass|pwd|secret|token|hash|kennwort|\bmdp\b|iban|intern\b|internal|interne\b|prive|privat"
 )
 NOT_ABOUT_THE_EVENT = rf"{_NOT_WHEN}|{_END}|red[u]|erma|hire|miete|honorar|mail|[ck]onta[ck]t"
-
-
-@cache
-def clues_for(kind: Any) -> list[Clue]:
-    """A field that has no clue above takes a column that has the field's very name."""
-    covered = {clue.field for clue in _CLUES[kind]}
-    plain = (
-        field
-        for field in FIELDS[kind].values()
-        if field.parse and not field.by_language and field.name not in covered
-    )
-    return [*_CLUES[kind], *(Clue(field.name, (f"^{words(field.name)}$",)) for field in plain)]

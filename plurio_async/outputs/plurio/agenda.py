@@ -14,7 +14,7 @@ from ..words import labelled
 from . import elements
 from .categories import PortalIds
 from .event_xml import EventXml
-from .guide import guide_entry
+from .guide import GuideXml
 from .listings import Localisation, Towns
 from .places import Places
 from .portal_rules import PortalRules
@@ -35,6 +35,10 @@ class PlurioRenderer(Renderer, frozen=True):
     def _xml(self) -> EventXml:
         return EventXml(self._places, PortalIds(self.rules), self.publisher)
 
+    @cached_property
+    def _guide(self) -> GuideXml:
+        return GuideXml(self._places)
+
     def render(self, event: Event, now: datetime | None) -> Part:
         if event.cancelled:
             return Part(None, [Reason.CANNOT_SAY_CANCELLED()])
@@ -54,7 +58,7 @@ class PlurioRenderer(Renderer, frozen=True):
     def piece(self, needed: Any) -> Piece:
         if isinstance(needed, Unmapped):
             return needed.piece()
-        return guide_entry(needed, self._places)
+        return self._guide.piece(needed)
 
     def _name_the_real_place(self, event: Event) -> None:
         texts = event.descriptions

@@ -1,4 +1,4 @@
-"""The elements that events and guide entries are made of. Each is None if it would be empty."""
+"""The elements that events and guide entries are made of. One that would be empty is left out."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from ...model import Address, Contact, Entry, Price
+from ...model import Contact, Price
 from ...model.values import LINE
 from .days import Days, Timing
 
@@ -26,6 +26,17 @@ def unless_empty(element: Element) -> Element | None:
 
 def serialised(element: Element | None) -> bytes:
     return b"" if element is None else etree.tostring(element, encoding="utf-8")
+
+
+def within(tag: bytes, *children: bytes) -> bytes:
+    """An element around children that lxml has serialised."""
+    content = b"".join(children)
+    return content and b"<%s>%s</%s>" % (tag, content, tag)
+
+
+def entry(tag: bytes, *children: bytes) -> bytes:
+    """An event or an entry of the guide, each of which has a line of its own."""
+    return within(tag, *children) + b"\n"
 
 
 class Blank:
@@ -123,15 +134,5 @@ def pictures(urls: Iterable[str], title: str) -> Element | None:
     return unless_empty(E.pictures(*each))
 
 
-def address(where: Address, localisation: str) -> Any:
-    number = unless_empty(E.houseNumber(where.number))
-    return E.adress(E.street(where.street), number, E.localisationId(localisation))
-
-
-def reference(entry: Entry) -> Any:
-    """By the portal's own id if it has one, else by ours."""
-    return E.id(str(entry.plurio_id)) if entry.plurio_id else E.extId(entry.id)
-
-
-def own_id(key: str) -> Any:
-    return E.userspecific(E.entityId(key))
+def own_id() -> Any:
+    return E.userspecific(E.entityId())

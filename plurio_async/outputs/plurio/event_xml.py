@@ -13,7 +13,7 @@ from ...model import NO_CONTACT, Contact, Event, Organisation, Person, Place
 from . import elements
 from .categories import PortalIds, age_ids
 from .days import Days, portal_days
-from .elements import Blank, E, Element, serialised, unless_empty
+from .elements import Blank, E, Element, entry, serialised, unless_empty, within
 from .guide import Seat
 from .places import Places
 from .unmapped import Unmapped
@@ -40,7 +40,7 @@ class EventXml:
         self._our_place = Blank(E.placeOfEvent(E.extId(), isOrganizer="false"))
         self._portals_person = Blank(E.personToEvent(E.id()))
         self._our_person = Blank(E.personToEvent(E.extId()))
-        self._own_id = Blank(elements.own_id(""))
+        self._own_id = Blank(elements.own_id())
         self._descriptions_in = cache(_blank_descriptions)
         self._timings = _kept(elements.timings)
         self._prices = _kept(elements.prices)
@@ -53,8 +53,18 @@ class EventXml:
         days = portal_days(event.schedule)
         organisers = self._organisers(event.organisers)
         categories = self._categories(event.categories, event.ages)
-        children = (
-            b"<event>",
+        relations = within(
+            b"relationsAgenda",
+            self._portals_place(str(place.plurio_id))
+            if place.plurio_id
+            else self._our_place(place.id),
+            self._people(event.people),
+            organisers.xml,
+            serialised(elements.pictures(event.pictures, event.title)) if event.pictures else b"",
+            categories.xml,
+        )
+        xml = entry(
+            b"event",
             self._name(event.title),
             self._subtitle(event.subtitle) if event.subtitle else b"",
             self._where_to_go(where_to_go) if where_to_go else b"",
@@ -64,20 +74,11 @@ class EventXml:
             self._prices(event.prices),
             self._booking(event.ticket_url) if event.ticket_url else b"",
             self._contact(event.contact),
-            b"<relationsAgenda>",
-            self._portals_place(str(place.plurio_id))
-            if place.plurio_id
-            else self._our_place(place.id),
-            self._people(event.people) if event.people else b"",
-            organisers.xml,
-            serialised(elements.pictures(event.pictures, event.title)) if event.pictures else b"",
-            categories.xml,
-            b"</relationsAgenda>",
+            relations,
             self._own_id(event.id),
-            b"</event>\n",
         )
-        in_guide = [entry for entry in (place, *event.people) if not entry.plurio_id]
-        return Fragment(b"".join(children), (*in_guide, *organisers.needs, *categories.needs))
+        in_guide = [one for one in (place, *event.people) if not one.plurio_id]
+        return Fragment(xml, (*in_guide, *organisers.needs, *categories.needs))
 
     def _descriptions(self, texts: dict[str, str]) -> bytes:
         if not elements.LANGUAGES.issuperset(texts):
@@ -94,7 +95,7 @@ class EventXml:
             self._portals_person(str(one.plurio_id)) if one.plurio_id else self._our_person(one.id)
             for one in people
         ]
-        return b"<personsToEvent>%s</personsToEvent>" % b"".join(dict.fromkeys(each))
+        return within(b"personsToEvent", *dict.fromkeys(each))
 
     def _organisers_fragment(self, organisers: tuple[Organisation, ...]) -> Fragment:
         references: dict[bytes, Any] = {}
