@@ -33,10 +33,11 @@ def configure(folder: Path, source: object, outputs: object, **more: object) -> 
     return path
 
 
-def both_ways(work: str, config: Path, count: int | None) -> Timing:
+def both_ways(work: str, config: Path, count: int | None, keep_store: bool = False) -> Timing:
     seconds = []
     for command in ([PLURIO, "run", "-c", config], [sys.executable, PROBES, "harvest", config]):
-        shutil.rmtree(config.with_name("out"), ignore_errors=True)
+        if not keep_store:
+            shutil.rmtree(config.with_name("out"), ignore_errors=True)
         seconds.append(measure(*command).seconds)
         if count is not None:
             judge(export := config.with_name("out") / "plurio.xml")
@@ -70,6 +71,7 @@ def timings(folder: Path, count: int) -> Iterator[Timing]:
 def commands(folder: Path, source: Any, count: int) -> Iterator[Timing]:
     config = configure(folder, source, ALL_OUTPUTS | {"plurio": PLURIO_OUTPUT})
     yield both_ways("all five outputs", config, count)
+    yield both_ways("all five outputs, with nothing changed", config, count, keep_store=True)
     yield "`validate`", measure(PLURIO, "validate", folder / "out/plurio.xml").seconds, None
     for command in (["status"], ["explain", "s", count - 1], ["check"], ["run", "--offline"]):
         name = " ".join(map(str, command[:1] if command[0] == "explain" else command))

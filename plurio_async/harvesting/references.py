@@ -55,13 +55,9 @@ class References:
 
     def _keys(self, field: Field, kind: Kind, rows: Sequence[Row]) -> list[str]:
         rules = self._bench.rules
-        values = map(rules.maps[kind].getters[field.name], rows)
-        return [
-            key
-            for value in values
-            if value is not None
-            for key in keys_in(field, value, kind, rules).keys
-        ]
+        values = list(map(rules.maps[kind].getters[field.name], rows))
+        distinct = set(zip(values, map(type, values), strict=True))  # True is not the key 1
+        return [key for value, _ in distinct for key in keys_in(field, value, kind, rules).keys]
 
     async def _load(self, kind: Kind, keys: Sequence[str]) -> dict[str, Mention]:
         bench, source = self._bench, self._bench.rules.source

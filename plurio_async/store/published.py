@@ -18,7 +18,7 @@ from .db import UPCOMING, on_the_wall, standing
 from .published_entries import Entries
 from .versions import StoredEvent, StoredEvents, decode_notes
 
-_BATCH_EVENTS, _BATCH_BYTES = 512, 2**19
+_BATCH_EVENTS, _BATCH_BYTES = 256, 2**18
 _EVENTS = """SELECT r.key, r.change, r.changed_at, v.links, b.data FROM records r
     CROSS JOIN versions v ON v.id = r.version CROSS JOIN bodies b ON b.id = r.version
     WHERE r.source = :source"""

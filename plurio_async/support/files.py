@@ -16,6 +16,7 @@ class NextFile:
         # One fixed name, so that what a killed run left behind is overwritten by the next.
         self._temporary = self._path.with_name(f".{self._path.name}.draft")
         self.file = self._temporary.open("wb", buffering=2**20)
+        _uncache(self._path)
 
     def __enter__(self) -> Self:
         return self
@@ -32,3 +33,13 @@ class NextFile:
         if self._path.exists():
             shutil.copymode(self._path, self._temporary)
         self._temporary.replace(self._path)
+
+
+def _uncache(path: Path) -> None:
+    """Let the next version take over the memory in which the system caches this one.
+
+    Writing into memory that it has not used lately takes a virtual machine several times as long.
+    """
+    if hasattr(os, "posix_fadvise") and path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
@@ -27,8 +28,8 @@ log.addHandler(logging.NullHandler())  # or Python would print warnings in a hos
 
 MOST_WORKERS = 2
 """Each takes up to 40 MB. With a third, a run of 100,000 events would not fit into 200 MB."""
-ALONE_FOR = 0.2
-"""Seconds of work in this process, after which workers are likely to pay for their start."""
+ALONE_FOR = 0.1
+"""Seconds spent in this process on one kind of job, after which workers are likely to pay for their start."""
 
 _MAIN = f"import sys; sys.path[:] = sys.argv[1:]; from {jobs.__name__} import serve; serve()"
 
@@ -87,7 +88,7 @@ class Workers:
         self.count = min(cores(), MOST_WORKERS)
         """Of the batches that can be worked on at once."""
         self._usable = is_python and self.count > 1
-        self._seconds_alone = 0.0
+        self._seconds_alone = defaultdict[type, float](float)
         self._started: list[_Worker] = []
         self._idle: SimpleQueue[_Worker] = SimpleQueue()
         self._starting, self._working_here = threading.Lock(), threading.Lock()
@@ -107,7 +108,8 @@ class Workers:
 
     def call(self, job: Job[In, Out], batch: In) -> Out:
         """It blocks, so call it from `count` threads."""
-        if job.portable and self._usable and self._seconds_alone >= ALONE_FOR:
+        worth_it = self._started or self._seconds_alone[type(job)] >= ALONE_FOR
+        if job.portable and self._usable and worth_it:
             try:
                 return self._in_a_worker(job, batch)
             except OSError as error:
@@ -119,7 +121,7 @@ class Workers:
             checkpoint()
             started = time.thread_time()
             result = job(batch)
-            self._seconds_alone += time.thread_time() - started
+            self._seconds_alone[type(job)] += time.thread_time() - started
         return result
 
     def _in_a_worker(self, job: Job[In, Out], batch: In) -> Out:

@@ -18,7 +18,7 @@ _REDIRECT = re.compile(
     r"\s*#(?:REDIRECT|REDIRECTION|WEITERLEITUNG|VIRULEEDUNG)\s*:?\s*\[\[([^\]|#]+)", re.I
 )
 _DISPLAY_TITLE = re.compile(r"\{\{\s*(?:DISPLAYTITLE|SEITENTITEL|AFFICHERTITRE)\s*:([^{}|]*)")
-_BATCH = 2**16
+_BATCH = 2**18
 """Characters of wikitext to parse at a time."""
 
 
