@@ -1,15 +1,13 @@
 """One source's rows on their way to pending versions. Only those that have changed are built."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import repeat
-from typing import NamedTuple
 
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream
 
 from ..model.values import Row
-from ..pipes.mentions import Mentions
 from ..sources.contract import Reader
 from ..store import pending
 from ..store.pending import Repeated
@@ -27,22 +25,13 @@ _AT_ONCE = 200
 """Rows or keys to take from the store."""
 
 
-class _Batch(NamedTuple):
-    """As a reader sent it, with each row packed and digested."""
-
-    rows: list[Row]
-    packed: list[bytes]
-    digests: list[int]
-
-
 class Intake:
     def __init__(self, bench: Workbench, reader: Reader, build: BuildEvents, tell: Tell) -> None:
         self._bench, self._reader, self._build, self._tell = bench, reader, build, tell
         self._source, self._store = bench.rules.source, bench.store
         self._references = References(bench, reader)
         self.fetched = self.built = self._taken = 0
-        self._waiting: list[Rows] = []
-        self._waiting_rows: list[Row] = []
+        self._changed: list[Rows] = []
 
     async def run(self) -> None:
         """Returns only if the source was read to its very end."""
@@ -57,15 +46,13 @@ class Intake:
         self._tell(Progress("normalise", self._source, self._taken, "done"))
 
     async def _read(self) -> None:
-        sender, receiver = anyio.create_memory_object_stream[_Batch]()
+        sender, receiver = anyio.create_memory_object_stream[list[Rows]]()
 
         async def send(rows: list[Row]) -> None:
             self.fetched += len(rows)
             self._tell(Progress("fetch", self._source, self.fetched))
-            # While the reader waits: beside it, the two would hand the GIL over at every cell.
-            packed = pack_each(zip(rows))
-            digests = map(digest, packed, repeat(self._bench.fingerprint))
-            await sender.send(_Batch(rows, packed, list(digests)))
+            # Packed while the reader waits. Side by side, they would swap the GIL at every cell.
+            await sender.send(self._with_digests(pack_each(zip(rows))))
 
         self._tell(Progress("fetch", self._source))
         with receiver:
@@ -76,39 +63,37 @@ class Intake:
                 with sender:
                     await self._reader.read(send)
                 self._tell(Progress("fetch", self._source, self.fetched, "done"))
-        await self._build_waiting()
+        await self._build_changed()
 
-    async def _consume(self, batches: MemoryObjectReceiveStream[_Batch]) -> None:
+    async def _consume(self, batches: MemoryObjectReceiveStream[list[Rows]]) -> None:
         async for batch in batches:
-            await self._set_aside_changed(batch)
-            del batch  # so that only the changed rows wait in memory
-            if sum(len(one.packed) for one in self._waiting) >= _BUILD_BYTES:
-                await self._build_waiting()
+            unknown = await self._store.run(pending.reuse, [rows.digest for rows in batch])
+            self._changed += (batch[position] for position in unknown)
+            self._count(len(batch) - len(unknown))
+            if sum(len(rows.packed) for rows in self._changed) >= _BUILD_BYTES:
+                await self._build_changed()
 
-    async def _set_aside_changed(self, batch: _Batch) -> None:
-        unknown = await self._store.run(pending.reuse, batch.digests)
-        for position in unknown:
-            self._waiting.append(Rows(batch.packed[position], batch.digests[position]))
-            self._waiting_rows.append(batch.rows[position])
-        self._count(len(batch.rows) - len(unknown))
-
-    async def _build_waiting(self) -> None:
-        changed, rows = self._waiting, self._waiting_rows
-        self._waiting, self._waiting_rows = [], []
-        if changed:
-            mentions = await self._references.mentions_in("events", rows)
-            rows.clear()
-            await self._save(changed, mentions)
-            self._count(len(changed))
+    async def _build_changed(self) -> None:
+        changed, self._changed = self._changed, []
+        await self._build_and_save(changed)
+        self._count(len(changed))
 
     def _count(self, rows: int) -> None:
         self._taken += rows
         self._tell(Progress("normalise", self._source, self._taken))
 
-    async def _save(self, changed: list[Rows], mentions: Mentions) -> None:
+    async def _build_and_save(self, changed: list[Rows]) -> None:
+        if not changed:
+            return
+        unpacked = [row for rows in changed for row in unpack(rows.packed)]
+        mentions = await self._references.mentions_in("events", unpacked)
+        del unpacked  # the packed rows are all that waits for a worker
         versions = await self._bench.build(self._build, EventBatch(changed, mentions))
         await self._store.run(pending.save, versions)
         self.built += len(versions)
+
+    def _with_digests(self, packed: Collection[bytes]) -> list[Rows]:
+        return list(map(Rows, packed, map(digest, packed, repeat(self._bench.fingerprint))))
 
     async def _rebuild_outdated(self) -> None:
         """A row that has not changed is built again if an entry that it refers to has."""
@@ -118,15 +103,7 @@ class Intake:
         ids = await self._store.run(pending.give_up_outdated, self._source, outdated)
         for start in range(0, len(ids), _AT_ONCE):
             stored = await self._store.run(pending.raws, ids[start : start + _AT_ONCE])
-            fingerprint = self._bench.fingerprint
-            await self._save_stored(
-                [Rows(raw, digest(raw, fingerprint)) for raw in stored.values()]
-            )
-
-    async def _save_stored(self, changed: list[Rows]) -> None:
-        if changed:
-            rows = [row for one in changed for row in unpack(one.packed)]
-            await self._save(changed, await self._references.mentions_in("events", rows))
+            await self._build_and_save(self._with_digests(stored.values()))
 
     async def _merge_repeated(self) -> None:
         """Each row has been built alone. Those that turned out to share a key are now merged."""
@@ -147,7 +124,7 @@ class Intake:
             distinct = sorted({stored[n] for n in group.ids})
             rows = [row for packed in distinct for row in unpack(packed)]
             changed.append(Rows(pack(rows), _digest_of(group)))
-        await self._save_stored(changed)
+        await self._build_and_save(changed)
 
 
 def _digest_of(group: Repeated) -> int | None:

@@ -8,7 +8,6 @@ from typing import Any, Protocol, Self
 from ..errors import SourceError, describe, suggest
 from ..model.values import Row, Value
 from ..pipes.fields import FIELDS
-from ..support.packing import pack, unpack
 from .contract import Context, EventSection, Reader, Send, SourceSettings
 
 _LANGUAGES = ("lb", "fr", "de", "en", "nl")
@@ -58,9 +57,7 @@ class OwnReader(Reader):
         if unknown := sorted(given.keys() - columns):
             raise SourceError(f'"{unknown[0]}" is not a field. {suggest(unknown[0], columns)}')
         given = {"published": True, **given}
-        # A caller's objects can be of any type. Packing leaves those that the store can hold.
-        row: Row = unpack(pack([_plain(given.get(name)) for name in columns]))
-        return row
+        return tuple([_plain(given.get(name)) for name in columns])
 
 
 def _plain(value: Any) -> Value:
