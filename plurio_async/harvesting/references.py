@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import product, repeat
+from types import NoneType
 from typing import get_args
 
 from ..model import Kind
@@ -56,8 +57,10 @@ class References:
     def _keys(self, field: Field, kind: Kind, rows: Sequence[Row]) -> list[str]:
         rules = self._bench.rules
         values = list(map(rules.maps[kind].getters[field.name], rows))
-        distinct = set(zip(values, map(type, values), strict=True))  # True is not the key 1
-        return [key for value, _ in distinct for key in keys_in(field, value, kind, rules).keys]
+        # Other values may be equal and still differ as keys, as 1.0 and True do.
+        if set(map(type, values)) <= {int, str, bytes, NoneType}:
+            values = list(set(values))
+        return [key for value in values for key in keys_in(field, value, kind, rules).keys]
 
     async def _load(self, kind: Kind, keys: Sequence[str]) -> dict[str, Mention]:
         bench, source = self._bench, self._bench.rules.source

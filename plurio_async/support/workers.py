@@ -29,7 +29,7 @@ log.addHandler(logging.NullHandler())  # or Python would print warnings in a hos
 MOST_WORKERS = 2
 """Each takes up to 40 MB. With a third, a run of 100,000 events would not fit into 200 MB."""
 ALONE_FOR = 0.1
-"""Seconds spent in this process on one kind of job, after which workers are likely to pay for their start."""
+"""Seconds spent here on one kind of job, after which workers are likely to pay for their start."""
 
 _MAIN = f"import sys; sys.path[:] = sys.argv[1:]; from {jobs.__name__} import serve; serve()"
 
