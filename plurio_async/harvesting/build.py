@@ -65,7 +65,8 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
         return Pipeline(self.rules, self.today, self.own_pipes, self.passwords)
 
     def __call__(self, batch: EventBatch, /) -> list[Version]:
-        to_record, versions = self.rules.maps["events"].record, []
+        to_record = self.rules.maps["events"].record
+        versions = []
         for rows in batch.rows:
             records = list(map(to_record, unpack(rows.packed)))
             if len(records) == 1:
@@ -100,7 +101,8 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
         reusable = all(version.digest is not None for version in versions)
         day = next((version.day for version in versions if version.day), None)
         for version in versions:
-            version.digest, version.day = rows.digest if reusable else None, day
+            version.digest = rows.digest if reusable else None
+            version.day = day
         return versions
 
     def _version(self, draft: Draft, rows: Rows, on_merging: Sequence[Note] = ()) -> Version:

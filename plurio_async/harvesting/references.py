@@ -41,7 +41,8 @@ class References:
 
     async def outdated(self, digests: set[int]) -> set[int]:
         """Those of some earlier run's lookups that give something else now."""
-        bench, outdated = self._bench, set(digests)
+        bench = self._bench
+        outdated = set(digests)
         keys = await bench.store.run(lookups.keys_of, bench.rules.source, digests)
         for kind, own in keys.items():
             found = await self.lookups[kind].get(own)
@@ -69,7 +70,8 @@ class References:
         packed = dict(zip(keys, pack_each(rows.get(key, ()) for key in keys), strict=True))
         mentions: Mentions = {}
         inputs: dict[str, list[object]] = {key: [kind, key, packed[key]] for key in keys}
-        if has_table and (fields := self._referring_fields(kind)):  # a seat, or pictures
+        # An entry may name others, such as its seat or its pictures. They go into its digest too.
+        if has_table and (fields := self._referring_fields(kind)):
             unique = {key: own[:1] for key, own in rows.items() if len(set(own)) == 1}
             mentions = await self.mentions_in(kind, [own[0] for own in unique.values()])
             for (key, own), field in product(unique.items(), fields):

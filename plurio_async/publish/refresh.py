@@ -37,7 +37,8 @@ class Refresh:
         job = RenderParts(renderer, selection.categories, self._now)
         parts = Parts(self._snapshot, output, selection.sources, self._recipe(job), self._now)
         parts.drop_stale(selection.repeats(self._duplicates))
-        render, made = partial(self._workers.call, job), 0
+        render = partial(self._workers.call, job)
+        made = 0
         pieces = parts.stored_pieces()
         for source in selection.sources:
             batches = (
