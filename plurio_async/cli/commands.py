@@ -188,7 +188,7 @@ def sql(**arguments: Any) -> None:
 @main.command()
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @_config
-@click.option("--hard", is_flag=True, help="Erase the records; the feed sends no deletions.")
+@click.option("--hard", is_flag=True, help="Erase the records. The feed still sends deletions.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @_debug
 def reset(**arguments: Any) -> None:

@@ -16,7 +16,7 @@ from ..report.results import SourceReport
 from ..run.plan import local_now
 from ..run.reading import all_sources
 from ..store import history, last_delivery, views
-from ..store.db import locked, open_for_reading, open_for_writing, store_errors
+from ..store.db import check_unchanged, locked, open_for_reading, open_for_writing, store_errors
 from ..store.published import Snapshot
 from ..support.sqlite import Db
 from .shell import print_json, print_table, say
@@ -26,6 +26,7 @@ from .shell import print_json, print_table, say
 def _reading(config: Config) -> Iterator[Db]:
     with store_errors(config.store), closing(open_for_reading(config.store)) as db:
         yield db
+        check_unchanged(db)
 
 
 def _known(name: str, sources: list[str]) -> str:
@@ -101,7 +102,7 @@ def reset(config: Config, sources: tuple[str, ...], hard: bool, yes: bool) -> in
     with _reading(config) as db:
         known = all_sources(db, config)
     names = [_known(name, known) for name in sources] or known
-    question = f"Erase all records of {', '.join(names)}? Feed consumers will get no deletions."
+    question = f"Erase all records of {', '.join(names)}?"
     try:
         if hard and not yes:
             click.confirm(question, abort=True, err=True)

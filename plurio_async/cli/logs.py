@@ -1,10 +1,12 @@
 """The command's logs: a rotating file, and a line per run to syslog."""
 
 import logging
+from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler, SysLogHandler
 
 from ..config import Config
 from ..errors import describe
+from ..support.files import open_private
 from .shell import say
 
 
@@ -16,6 +18,11 @@ class _Syslog(SysLogHandler):
         super().emit(record)
 
 
+class _PrivateLog(RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        return open(self.baseFilename, "a", encoding="utf-8", opener=open_private)
+
+
 def start_logging(config: Config) -> None:
     """A log that cannot be written is worth a warning, not a night's publication."""
     logging.raiseExceptions = False
@@ -24,7 +31,7 @@ def start_logging(config: Config) -> None:
     path = config.log.path or config.store.with_suffix(".log")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        file = RotatingFileHandler(path, maxBytes=2**20, backupCount=5, encoding="utf-8")
+        file = _PrivateLog(path, maxBytes=2**20, backupCount=5)
         file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         logger.addHandler(file)
     except OSError as error:

@@ -4,15 +4,24 @@ import asyncio
 import gc
 import logging
 import sys
+from pathlib import Path
 from typing import Any
 
 from ..config import Config
-from ..errors import StoreBusy
+from ..config.salvage import salvage_config
+from ..errors import PlurioError, describe
 from ..model import causes
+from ..model.values import printable
+from ..report.results import Report
 from ..run.handle import start
+from ..run.mailing import mail_report
+from ..run.plan import local_now
+from ..support.threads import Threads
 from .display import show_progress, show_report
 from .logs import start_logging
 from .shell import print_json, say
+
+log = logging.getLogger(__name__)
 
 
 async def run(config: Config, as_json: bool, **options: Any) -> int:
@@ -24,17 +33,46 @@ async def run(config: Config, as_json: bool, **options: Any) -> int:
             if sys.stderr.isatty() or not as_json:
                 await show_progress(handle.progress())
             report = await handle.join()
-    except (StoreBusy, asyncio.CancelledError) as error:
-        logging.getLogger(__name__).info("%s", str(error) or "Stopped.", extra={"exit_code": 1})
+    except asyncio.CancelledError:
+        log.info("Stopped.", extra={"exit_code": 1})
+        raise
+    except PlurioError as error:
+        await _tell_of_failure(config, error, by_mail=_is_unattended(options["dry_run"]))
         raise
     if as_json:
         print_json(report)
     else:
         show_report(report)
-    unmailed = [note.reason for note in report.notes if note.cause == causes.MAIL]
-    for problem in (*report.problems(), *unmailed):
+    for problem in (*report.problems(), *_unmailed(report)):
         say(problem, style="red", stderr=True)
     return report.exit_code
+
+
+async def run_refused(file: Path, error: Exception, dry_run: bool) -> None:
+    """For a configuration that cannot be loaded."""
+    if _is_unattended(dry_run) and file.parent.is_dir():
+        config = salvage_config(file, error)
+        start_logging(config)
+        await _tell_of_failure(config, error, by_mail=True)
+
+
+def _is_unattended(dry_run: bool) -> bool:
+    return not (sys.stderr.isatty() or dry_run)
+
+
+def _unmailed(report: Report) -> list[str]:
+    return [note.reason for note in report.notes if note.cause == causes.MAIL]
+
+
+async def _tell_of_failure(config: Config, error: Exception, by_mail: bool) -> None:
+    problem = f"The run could not start. {config.scrub(describe(error))}"
+    report = Report(local_now(config).isoformat(), error=problem)
+    if by_mail and config.mail:
+        with Threads() as threads:
+            await mail_report(config, report, threads, lambda _: None)
+    log.info("%s", printable(" ".join([problem, *_unmailed(report)])), extra={"exit_code": 1})
+    for reason in _unmailed(report):
+        say(reason, style="red", stderr=True)
 
 
 async def serve(config: Config, host: str, port: int) -> int:

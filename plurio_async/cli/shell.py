@@ -10,13 +10,14 @@ import traceback
 from collections.abc import Coroutine, Iterable, Sequence
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from rich.console import Console
 from rich.text import Text
 
-from ..config import load_config
+from ..config import Config, load_config
 from ..errors import ConfigError, describe
 from ..model.values import as_text, printable
 from ..support.secrets import Secret, passwords_in, scrub
@@ -36,7 +37,7 @@ def execute(module: str, function: str, arguments: dict[str, Any]) -> int:
         logger.addHandler(logging.StreamHandler())
     try:
         if "path" in arguments:
-            config = arguments["config"] = load_config(arguments.pop("path"))
+            config = arguments["config"] = _load(arguments.pop("path"), function, arguments)
         result = getattr(import_module(f".{module}", __package__), function)(**arguments)
         code: int = asyncio.run(_until_signal(result)) if asyncio.iscoroutine(result) else result
     except BrokenPipeError:
@@ -49,6 +50,16 @@ def execute(module: str, function: str, arguments: dict[str, Any]) -> int:
             say(line, style="red", stderr=True)
         return 2 if isinstance(error, ConfigError) else 1
     return code
+
+
+def _load(file: Path, command: str, arguments: dict[str, Any]) -> Config:
+    try:
+        return load_config(file)
+    except Exception as error:
+        if command == "run":
+            refused = import_module(".running", __package__).run_refused
+            asyncio.run(refused(file, error, arguments["dry_run"]))
+        raise
 
 
 async def _until_signal(command: Coroutine[Any, Any, int]) -> int:

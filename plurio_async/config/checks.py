@@ -2,12 +2,14 @@
 
 import os
 import re
+from concurrent.futures import wait
 from itertools import permutations
 from pathlib import Path
 
 from ..errors import require
 from ..sources.contract import SourceSettings
 from ..sources.mapping import check_mapping
+from ..support.daemons import Daemons
 from ..support.settings import as_list
 from .settings import Config, Mail
 
@@ -50,20 +52,29 @@ def pipe_file(name: str, folder: Path) -> Path:
 
 def _check_files(config: Config, origin: Path | None) -> None:
     """Nothing that a run writes may be a file that it reads, or writes for another purpose."""
-    used = {pipe_file(name, config.folder).resolve(): "pipes" for name in config.pipes}
+    used: dict[str | Path, str] = {pipe_file(name, config.folder): "pipes" for name in config.pipes}
     if origin:
-        used[origin.resolve()] = "this configuration"
+        used[origin] = "this configuration"
     for name, source in config.sources.items():
-        for path in source.files():
-            used[Path(os.path.realpath(path))] = f"sources.{name}"
+        used |= dict.fromkeys(source.files(), f"sources.{name}")
     written = {"store": config.store, "log.path": config.log.path}
     for name, output in config.outputs.items():
-        for key, path in output.files().items():
-            used[Path(path).resolve()] = f"outputs.{name}.{key}"
+        used |= {path: f"outputs.{name}.{key}" for key, path in output.files().items()}
         written[f"outputs.{name}.path"] = output.written()
+    real = _real_paths([*used, *filter(None, written.values())])
+    owners = {real[path]: owner for path, owner in used.items()}
     for key, file in written.items():
-        other = used.setdefault(file.resolve(), key) if file else key
+        other = owners.setdefault(real[file], key) if file else key
         require(other == key, key, f"is also the file of {other}.")
+
+
+def _real_paths(paths: list[str | Path]) -> dict[str | Path, str]:
+    """Without links. One on a dead mount stays as it is, so that it fails only what reads it."""
+    threads = Daemons(len(paths))
+    lookups = {path: threads.submit(os.path.realpath, path) for path in paths}
+    late = wait(lookups.values(), timeout=2).not_done
+    threads.shutdown(wait=not late)
+    return {path: str(path) if found in late else found.result() for path, found in lookups.items()}
 
 
 def _check_mail(mail: Mail) -> None:

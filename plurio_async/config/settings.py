@@ -22,9 +22,6 @@ class Guard(Settings, kw_only=True, frozen=True):
     events: Annotated[int, Meta(ge=0)] = 5
     percent: Annotated[float, Meta(ge=0, le=100)] = 20
 
-    def trips(self, lost: int, upcoming: int) -> bool:
-        return lost > self.events and lost * 100 > self.percent * upcoming
-
 
 class Mail(Settings, kw_only=True, frozen=True):
     host: Text

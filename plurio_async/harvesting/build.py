@@ -113,9 +113,11 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
         if reading.notes:
             notes += (note.in_row(draft.record.row_number) for note in dict.fromkeys(reading.notes))
         starts = ends = None
+        timed = False
         if schedule := event.schedule:
             starts = wall_seconds(schedule[0].first, schedule[0].start)
             ends = max(map(Occurrence.over, schedule))
+            timed = any(one.start is not None for one in schedule)
         in_charge = draft.linked_event().responsible() if notes else ""
         links = encode(draft.links).decode()
         data = encode_event(event)
@@ -127,7 +129,11 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
             day=self.today.toordinal() if reading.depends_on_today else None,
             content=content_of(data, links, draft.state),
             state=draft.state,
+            public_id=event.id,
             title=event.title,
+            called_off=int(draft.called_off or event.cancelled),
+            timed=int(timed),
+            placed=2 if draft.links.place else 1 if draft.links.meeting_point else 0,
             starts=starts,
             ends=ends,
             sure=int(not notes or causes.DATES_LEFT_OUT.isdisjoint(note.cause for note in notes)),

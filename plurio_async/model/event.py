@@ -176,6 +176,8 @@ class Event(Struct, omit_defaults=True, gc=False):
     people: tuple[Person, ...] = ()
     contact: Contact = NO_CONTACT
     ticket_url: str = ""
+    online_url: str = ""
+    """Where to take part online. No other value holds a meeting's password."""
     pictures: tuple[str, ...] = ()
     in_charge: str = ""
     """Whom the report names beside a problem. Never published."""

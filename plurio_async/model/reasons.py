@@ -55,6 +55,7 @@ class Reason(Enum):
     NOT_A_LINK = _Wording("is not a web address")
     NOT_HTTP = _Wording("is not an http or https address")
     LOGIN_IN_LINK = _Wording("holds a login, or is an e-mail address")
+    PASSWORD_IN_LINK = _Wording("holds a password, which only `online_url` may")
     NOT_AN_EMAIL = _Wording("is not an e-mail address")
     NOT_A_PHONE = _Wording("is not a phone number")
     NOT_A_NUMBER = _Wording("is not a number")
@@ -87,6 +88,22 @@ class Reason(Enum):
     OWN_WORDS = _Wording("{text}")
     DUPLICATE = _Wording("It is the same event as {key} of {source}.", causes.DUPLICATE)
 
+    # How the guard's lost events are lost. `example` is a note on one of them.
+    LOST_ROW = _Wording("They are no longer in the source.")
+    LOST_ID = _Wording("They are back under new ids, which a portal takes for new events.")
+    LOST_FLAG = _Wording("Their `published` is blank, or neither yes nor no.")
+    LOST_TO_A_FAULT = _Wording("For one of them: {example}")
+    LOST_TO_THE_PAST = _Wording("Their dates now lie in the past.")
+    LOST_TIME = _Wording("They have lost their time of day.")
+    LOST_PLACE = _Wording("They have lost their place.")
+    LOST_DAYS = _Wording("They ran for several days, and now have only one.")
+    LOST_IN_THE_OUTPUT = _Wording(
+        "They would be left out, or shown at another place. For one of them: {example}"
+    )
+    LOST_FROM_THE_OUTPUT = _Wording(
+        "It no longer takes them from that source: see `only_sources`, and the sources' order."
+    )
+
     # What a source says of its data.
     UNPAIRED_QUOTES = _Wording("Its quotation marks do not pair up.", causes.BAD_ROW)
     TOO_MANY_CELLS = _Wording(
@@ -94,6 +111,9 @@ class Reason(Enum):
         causes.BAD_ROW,
     )
     UNCLOSED_PAGE = _Wording("Its wikitext has too many unclosed brackets or tags.", causes.BAD_ROW)
+    PAGE_TOO_LARGE = _Wording(
+        "Its wikitext is longer than the limit of {megabytes} MB.", causes.TOO_LARGE
+    )
     UNUSED_PROPERTY = _Wording('No page has the property "{name}".', causes.UNUSED_PROPERTY)
     PICTURES_UNCHECKED = _Wording(
         "The picture server did not say ({error}), so those pictures are kept.",
@@ -185,6 +205,9 @@ class Reason(Enum):
     NOT_TEXT = _Wording("The {what} has bytes that are not text.", causes.TEXT_REPAIRED)
     SHORTENED = _Wording(
         'The {what} "{value}" was shortened to {limit} characters.', causes.TEXT_REPAIRED
+    )
+    PASSWORD_LEFT_OUT = _Wording(
+        "A password, or a link that holds one, is left out of the {what}.", causes.PASSWORD
     )
     TOO_MANY_TAGS = _Wording(
         "The description was cut after {limit:,} HTML tags.", causes.TEXT_REPAIRED

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TypeVar
 
 from ..model import Note
-from ..store import deliveries
+from ..store import deliveries, revisions
 from ..store.access import StoreThread
 from ..store.db import transaction
 from ..store.deliveries import Change
@@ -37,6 +37,14 @@ class Edition:
     def bodies(self) -> Iterator[bytes]:
         """In the order of the sources, and then of the keys."""
         return self._parts.bodies()
+
+    def revised_bodies(self, last_written: float) -> Iterator[tuple[int, bytes]]:
+        """Each of `bodies`, after a number that rises whenever it changes.
+
+        `last_written` is the time of the file that the public has.
+        """
+        revisions.advance(self.db, self.name, last_written)
+        return revisions.numbered_bodies(self.db, self.name, self._parts.sources)
 
     def pieces(self) -> list[tuple[Piece, int]]:
         """With the number of parts that need each, in the order in which they are first needed."""

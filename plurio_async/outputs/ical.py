@@ -37,7 +37,9 @@ class CalendarOutput(TitledOutput, kw_only=True, frozen=True):
         def write(edition: Edition, file: IO[bytes]) -> None:
             years = edition.years() or range(edition.now.year, edition.now.year + 1)
             file.write(_folded(_head(self.heading(setup), setup.zone, years)))
-            file.writelines(edition.bodies())
+            last_written = self.path.stat().st_mtime if self.path.exists() else 0
+            for revision, body in edition.revised_bodies(last_written):
+                file.write(body.replace(b"\nSEQUENCE:\r", b"\nSEQUENCE:%d\r" % revision))
             file.write(b"END:VCALENDAR\r\n")
 
         return FileDestination(_Components(setup.zone, setup.language), self.path, write)
@@ -156,7 +158,8 @@ class _Components(Renderer, frozen=True):
     def _details(self, event: Event) -> Iterator[str]:
         stamp = event.changed_at.replace("-", "").replace(":", "")
         yield f"UID:{quote(event.id, safe='@#~:/')}"
-        yield from (f"DTSTAMP:{stamp}", f"LAST-MODIFIED:{stamp}", f"SEQUENCE:{event.change}")
+        yield from (f"DTSTAMP:{stamp}", f"LAST-MODIFIED:{stamp}")
+        yield "SEQUENCE:"  # filled in as the file is written
         yield f"SUMMARY:{_text(event.title)}"
         yield f"STATUS:{'CANCELLED' if event.cancelled else 'CONFIRMED'}"
         language, markup = preferred(event.descriptions, self.language)
@@ -164,6 +167,7 @@ class _Components(Renderer, frozen=True):
             "meeting_point": event.place and event.meeting_point,
             "price": price_text(event, language),
             "tickets": event.ticket_url,
+            "online": event.online_url,
         }
         lines = "\n".join(labelled(key, language, str(v)) for key, v in facts.items() if v)
         if text := "\n\n".join(filter(None, (event.subtitle, plain(markup), lines))):
@@ -173,4 +177,6 @@ class _Components(Renderer, frozen=True):
         if event.categories:
             yield f"CATEGORIES:{','.join(map(_text, event.categories))}"
         yield from (f"URL:{url}" for url in event.contact.urls[:1])
+        if event.online_url:
+            yield f"CONFERENCE;VALUE=URI:{event.online_url}"
         yield from (f"IMAGE;VALUE=URI:{url}" for url in event.pictures)

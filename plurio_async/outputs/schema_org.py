@@ -88,7 +88,6 @@ def _when(one: Occurrence, zone: tzinfo) -> Json:
 
 def _described(event: Event, language: str) -> Json:
     text = plain(preferred(event.descriptions, language)[1])
-    place = event.place or event.meeting_point
     offers = [
         {"@type": "Offer", "price": price.amount, "priceCurrency": "EUR"}
         | _filled({"name": price.label, "url": event.ticket_url})
@@ -106,7 +105,7 @@ def _described(event: Event, language: str) -> Json:
             "alternateName": event.subtitle,
             "description": text,
             "eventStatus": f"{_CONTEXT}/Event{'Cancelled' if event.cancelled else 'Scheduled'}",
-            "location": place and _entry(place),
+            **_where(event),
             "offers": offers,
             "isAccessibleForFree": event.free,
             "organizer": list(map(_entry, event.organisers)),
@@ -117,6 +116,17 @@ def _described(event: Event, language: str) -> Json:
             "typicalAgeRange": event.ages and f"{low}-{'' if high is None else high}",
         }
     )
+
+
+def _where(event: Event) -> Json:
+    place = event.place or event.meeting_point
+    if not event.online_url:
+        return {"location": place and _entry(place)}
+    online = {"@type": "VirtualLocation", "url": event.online_url}
+    return {
+        "eventAttendanceMode": f"{_CONTEXT}/{'Mixed' if place else 'Online'}EventAttendanceMode",
+        "location": [_entry(place), online] if place else online,
+    }
 
 
 @lru_cache(4096)

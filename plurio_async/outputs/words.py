@@ -28,6 +28,7 @@ _WORDS = {
     "people": ("With", "Avec", "Mit", "Mat"),
     "contact": ("Contact", "Contact", "Kontakt", "Kontakt"),
     "website": ("Website", "Site web", "Webseite", "Websäit"),
+    "online": ("Online", "En ligne", "Online", "Online"),
     "tickets": ("Tickets", "Billets", "Tickets", "Ticketen"),
 }
 

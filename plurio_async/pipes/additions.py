@@ -9,7 +9,7 @@ from ..model import Event, Record, Unreadable
 from ..model.values import as_text, name_key, several
 from .contacts import read_url
 from .rules import Addition, Reading
-from .text import clean, escaped
+from .text import clean, escaped, public
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _VALUES: dict[str, Callable[[Event], object]] = {
@@ -57,7 +57,7 @@ def add_paragraphs(event: Event, record: Record, reading: Reading) -> None:
             continue
         for language, template in addition.text.items():
             if language not in blank and (text := fill(template, str)):
-                markup = escaped(clean(text, "template", notes))
+                markup = public(escaped(clean(text, "template", notes)), "description", notes)
                 markup = f'<a href="{html.escape(link)}">{markup}</a>' if link else markup
                 append_paragraph(event.descriptions, language, markup)
 

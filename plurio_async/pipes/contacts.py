@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from ..model import Note, Reason, Unreadable
 from ..model.values import Value, as_text, excerpt, several, short_text
+from .passwords import censored, link_has_secret
 
 _HOST = r"(?:[a-z0-9](?:[a-z0-9_-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]{1,62}"
 _EMAIL = re.compile(r"[\w!#$%&'*+=?^`{}~-]+(?:\.[\w!#$%&'*+=?^`{}~-]+)*", re.ASCII)
@@ -23,24 +24,32 @@ def each(
         try:
             found += read(one)
         except Unreadable as error:
-            shown = re.sub(r"(?<=//)[^/@]{1,200}@", "***@", excerpt(one))
-            notes.append(Reason.CONTACT_UNREADABLE(what=what, value=shown, why=error.why))
+            notes.append(Reason.CONTACT_UNREADABLE(what=what, value=quotable(one), why=error.why))
     return tuple(dict.fromkeys(found))
 
 
-def read_urls(value: Value) -> tuple[str, ...]:
+def quotable(value: Value) -> str:
+    """As much of a value as a note shows. Of one with a password, that is at most the host."""
+    text = as_text(value)[:_LONGEST_URL]
+    if censored(text) == text:
+        return excerpt(text)
+    host = re.search(r"://(?:\S*@)?([\w.-]+)", text)
+    return f"{host[1]}/…" if host else "…"
+
+
+def read_urls(value: Value, with_password: bool = False) -> tuple[str, ...]:
     text = as_text(value).strip()
     if len(text) > _LONGEST_URL:
         raise Unreadable(Reason.TOO_LONG(limit=_LONGEST_URL))
     text = re.sub(r"^\w+ ?: (?=https?://|www\.)|(?<=[a-z])\.$", "", text)
     if access := re.fullmatch(r"[^#:]*#(https?://[^#]+)#[^#]*", text):  # Access's hyperlink type
         text = access[1]
-    return tuple(
-        map(read_url, re.split(r"(?<![\s,;])(?:[,;]?\s+(?:/\s)?|;)(?=https?://|www\.)", text))
-    )
+    links = re.split(r"(?<![\s,;])(?:[,;]?\s+(?:/\s)?|;)(?=https?://|www\.)", text)
+    return tuple(read_url(link, with_password) for link in links)
 
 
-def read_url(text: str) -> str:
+def read_url(text: str, with_password: bool = False) -> str:
+    """`with_password` allows a meeting's password in it, but never a login."""
     text = text.strip().removeprefix("<").removesuffix(">")
     bare = not re.match(r"[a-z][a-z0-9+-]*:(?!\d)", text, re.I)
     try:
@@ -52,6 +61,8 @@ def read_url(text: str) -> str:
         raise Unreadable(Reason.NOT_HTTP())
     if "@" in url.netloc:
         raise Unreadable(Reason.LOGIN_IN_LINK())
+    if not with_password and (link_has_secret(text) or (" " in text and censored(text) != text)):
+        raise Unreadable(Reason.PASSWORD_IN_LINK())
     named = re.fullmatch(_HOST, host) and not re.search(r"\.(pdf|jpe?g|png|html?|docx?)$", host)
     if not (named or (not bare and re.fullmatch(r"[\d.]{7,15}|localhost", host))):
         raise Unreadable(Reason.NOT_A_LINK())

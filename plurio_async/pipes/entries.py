@@ -17,7 +17,7 @@ from ..model import (
 )
 from ..model.values import Row, as_text, excerpt, key_of, name_key, shortened
 from .addresses import read_address
-from .contacts import read_url
+from .contacts import quotable, read_url
 from .fields import FIELDS, parse_fields, with_contact
 from .identity import derived_key, entity_id, id_for_name, published_id, tidy_key
 from .mentions import Mentions, as_attribute, decode_entry, keys_in, mentioned, record_in_key
@@ -65,7 +65,7 @@ def _picture(name: str, row: Row) -> Found:
             raise Unreadable(problem)
         return Found(read_url(as_text(url)))
     except Unreadable as error:
-        note = Reason.PICTURE_UNUSABLE(name=excerpt(name), why=error.why)
+        note = Reason.PICTURE_UNUSABLE(name=quotable(name), why=error.why)
         return Found(None, notes_for_events=[note])
 
 

@@ -161,6 +161,7 @@ _EVENTS = (
     Field("people", several=True, merge=Merge.POOL, refers_to="people"),
     *_CONTACT,
     Field("ticket_url", parsers.link, noun="ticket link"),
+    Field("online_url", parsers.meeting_link, noun="online link"),
     _PICTURES,
     Field("in_charge", parsers.first_line, names_the_event=True),
     # The value of `place` holds these too, so they are merged with it.

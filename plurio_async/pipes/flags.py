@@ -5,7 +5,7 @@ from datetime import date
 from functools import lru_cache
 
 from ..model import Note, Reason, Record, Unreadable
-from ..model.values import Value, as_text, excerpt, fold, several, short_text
+from ..model.values import Value, as_text, excerpt, filled, fold, several, short_text
 
 _YES = r"true|t|yes|y|oui|o|vrai|ja|j|jo|wahr|wouer|x|on|1"
 _NO = r"false|f|no|n|non|faux|nein|nee|neen|falsch|off|0"
@@ -34,13 +34,14 @@ def read_flag(value: Value, field: str) -> bool:
     return True in answers
 
 
-def is_published(record: Record, notes: list[Note]) -> bool:
+def is_published(record: Record, notes: list[Note]) -> bool | None:
+    """None if the source does not say: the record then stays unpublished, but not by its word."""
     value = record["published"]
     try:
-        return read_flag(value, "published")
+        return read_flag(value, "published") or (False if filled(value) else None)
     except Unreadable as error:
         notes.append(Reason.PUBLISHED_UNREADABLE(value=excerpt(value), why=error.why))
-        return False
+        return None
 
 
 def _answer(value: Value, field: str) -> bool:

@@ -8,6 +8,7 @@ from hashlib import sha256
 
 from ..errors import ConfigError
 from ..model.values import name_key
+from .passwords import censored
 from .rules import Alias
 
 _NAMESPACE = uuid.UUID("6f0f6c1e-7b0b-5d0a-9a57-706c7572696f")
@@ -33,7 +34,8 @@ def published_id(template: str, source: str, key: str) -> str:
 
 def tidy_key(key: str) -> str:
     """A key that any output can hold. An awkward one is replaced by its hash."""
-    return key if len(key) <= 120 and key.isprintable() else derived_key(key)
+    fit = len(key) <= 120 and key.isprintable() and (key.isalnum() or censored(key) == key)
+    return key if fit else derived_key(key)
 
 
 def resolve_aliases(kind: str, aliases: Mapping[str, str]) -> dict[str, Alias]:

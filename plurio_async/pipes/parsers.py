@@ -4,7 +4,7 @@ What one cannot read is left out, with a note. Those named `sound_…` check wha
 made, and raise.
 """
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ..model import FREE, Note, Price, Reason, Unreadable
 from ..model.values import Value, as_text, excerpt, filled, key_of, name_key, several, split
@@ -109,6 +109,12 @@ def links(value: Value, what: str, reading: Reading) -> tuple[str, ...]:
 
 def link(value: Value, what: str, reading: Reading) -> str:
     return as_text(text.one(links(value, what, reading), what, reading.notes))
+
+
+def meeting_link(value: Value, what: str, reading: Reading) -> str:
+    """The one link that may hold a password, since the user has mapped it to be published."""
+    found = each(partial(read_urls, with_password=True), value, what, reading.notes)
+    return as_text(text.one(found, what, reading.notes))
 
 
 def emails(value: Value, what: str, reading: Reading) -> tuple[str, ...]:

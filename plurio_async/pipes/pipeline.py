@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from itertools import compress
 
 import msgspec
 from msgspec import Struct
@@ -36,6 +37,8 @@ class Draft(Struct, gc=False):
     entries: dict[int, bytes] = {}
     """What the links name, as JSON by ref. Most pipes have no need to decode them."""
     state: State = "live"
+    called_off: bool = False
+    """Whether the source cancels or unpublishes it, or one of its dates, in so many words."""
     crashed: bool = False
 
     def linked_event(self) -> Event:
@@ -128,12 +131,15 @@ class Pipeline:
             raise LeftOut(draft.record.problem)
         dated, notes = draft.dated, draft.reading.notes
         if "published" in self._map.fields:
-            dated = [record for record in dated if is_published(record, notes)]
+            answers = [is_published(record, notes) for record in dated]
+            draft.called_off = False in answers
+            dated = list(compress(dated, answers))
             if not dated:
                 draft.state = "unpublished"
                 return
         if "cancelled" in self._map.fields:
             called_off = [record for record in dated if _is_cancelled(record)]
+            draft.called_off |= bool(called_off)
             if len(called_off) == len(dated):
                 draft.event.cancelled = True
             else:

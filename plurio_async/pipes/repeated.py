@@ -25,7 +25,7 @@ def events_in(key: str, records: list[Record], rules: Rules) -> Iterator[tuple[s
         groups.setdefault(mark, []).append(record)
     drafts_too = "published" not in rules.maps["events"].fields
     sizes = {
-        mark: sum(drafts_too or is_published(record, []) for record in group)
+        mark: sum(1 for record in group if drafts_too or is_published(record, []))
         for mark, group in groups.items()
     }
     largest = max(sizes, key=sizes.__getitem__)

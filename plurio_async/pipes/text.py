@@ -7,6 +7,7 @@ import unicodedata
 from ..model import Note, Reason
 from ..model.values import LINE, Value, as_text, excerpt, several, shortened
 from ..support.markup import BLOCKS, without_struck
+from .passwords import censored
 
 MOST_TAGS = 5000
 
@@ -26,6 +27,18 @@ def clean(text: str, what: str, notes: list[Note]) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
+def public(text: str, what: str, notes: list[Note]) -> str:
+    """One line, or safe HTML, without any password."""
+    if (rest := censored(text)) != text:
+        notes.append(Reason.PASSWORD_LEFT_OUT(what=what))
+        return re.sub(" +", " ", rest).strip() if _shows_anything(rest) else ""
+    return text
+
+
+def _shows_anything(markup: str) -> bool:
+    return bool(re.sub(r"<[^>]*>|&nbsp;|\s", "", markup))
+
+
 def one(value: Value, what: str, notes: list[Note]) -> Value:
     """The first value, for a field that takes one."""
     if type(value) is not tuple:
@@ -41,7 +54,7 @@ def line(value: Value, what: str, notes: list[Note]) -> str:
     if value is None:
         return ""
     text = value if type(value) is str else as_text(one(value, what, notes))
-    text = " ".join(clean(text, what, notes).split())
+    text = public(" ".join(clean(text, what, notes).split()), what, notes)
     if len(text) <= LINE:
         return text
     notes.append(Reason.SHORTENED(what=what, value=excerpt(text), limit=LINE))
@@ -55,8 +68,8 @@ def description(value: Value, form: str, link_base: str, notes: list[Note]) -> s
     if form == "wikitext":
         from .wikitext import to_html
 
-        return sanitised(to_html(text, link_base, notes), notes)
-    return sanitised(text, notes) if form == "html" else escaped(text)
+        text = to_html(text, link_base, notes)
+    return public(escaped(text) if form == "text" else sanitised(text, notes), "description", notes)
 
 
 def escaped(text: str) -> str:
@@ -83,4 +96,4 @@ def sanitised(markup: str, notes: list[Note]) -> str:
         link_rel=None,
     )
     markup = clean(markup, "description", notes)  # character references can spell control codes
-    return markup if re.sub(r"<[^>]*>|&nbsp;|\s", "", markup) else ""
+    return markup if _shows_anything(markup) else ""

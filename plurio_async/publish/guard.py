@@ -1,36 +1,76 @@
-"""The shrink guard, which holds a source or an output that would suddenly lose many events."""
+"""The shrink guard, which holds a source or an output that would cost the public many events."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
 from ..config.settings import Guard
 from ..errors import Held
-from ..model import Reason, sentence
-from ..store import last_delivery
-from ..store.records import Loss
+from ..model import sentence
+from ..store import last_delivery, losses
+from ..store.losses import Loss, Subject
 from ..support.sqlite import Db
 
-_FORCE = "If that is right, run with --force."
+FORCE = "If that is right, run with --force."
 
 
-def guard_source(loss: Loss, guard: Guard) -> None:
-    """Raises Held."""
-    if not guard.trips(loss.lost, loss.upcoming):
-        return
-    if loss.renumbered:
-        why = sentence(Reason.IDS_CHANGED(count=loss.renumbered))
-    elif loss.example:
-        why = f"For one of them: {sentence(loss.example)}"
-    else:
-        why = "They are no longer in the source, or now lie in the past."
-    raise Held(f"{loss.lost} of its {loss.upcoming} upcoming events would be lost. {why} {_FORCE}")
+@dataclass(frozen=True)
+class Judge:
+    """The guard of one run. Its methods raise Held."""
+
+    limits: Guard
+    now: datetime
+    force: bool
+    ahead: bool
+    """Whether `now` is later than the clock."""
+
+    def source(self, db: Db, source: str, loss: Loss) -> None:
+        self._judge(db, Subject("source", source), loss)
+
+    def output(self, db: Db, output: str) -> None:
+        """Once its parts are up to date."""
+        if self.force:
+            return
+        loss = losses.of_output(db, output, self.now)
+        self._keep_held(db, output, loss)
+        for source, own in losses.by_source(db, output, self.now).items():
+            if self._is_sudden(own) or self._leaves_none(own, own):
+                raise _held(own, f"the {own.of_upcoming} upcoming events of {source}")
+        self._judge(db, Subject("output", output), loss)
+
+    def _judge(self, db: Db, subject: Subject, tonight: Loss) -> None:
+        if self.force:
+            losses.forget(db, subject)
+            return
+        if tonight.events:
+            recent = losses.with_recent(db, subject, tonight, self.now)
+            if self._is_sudden(tonight) or self._leaves_none(tonight, recent):
+                raise _held(tonight, f"its {tonight.of_upcoming} upcoming events")
+            if self._is_above(recent, max(self.limits.percent, 50)):
+                among = f"its {recent.of_upcoming} upcoming events of the last seven nights"
+                raise _held(recent, among)
+        losses.let_pass(db, subject, tonight, self.now)
+
+    def _is_above(self, loss: Loss, percent: float) -> bool:
+        return loss.events > self.limits.events and loss.events * 100 > percent * loss.of_upcoming
+
+    def _is_sudden(self, tonight: Loss) -> bool:
+        return self._is_above(tonight, self.limits.percent)
+
+    def _leaves_none(self, tonight: Loss, recent: Loss) -> bool:
+        """Half as many events then suffice."""
+        none_left = tonight.events == tonight.of_upcoming and self.limits.percent < 100
+        return none_left and recent.events > self.limits.events / 2
+
+    def _keep_held(self, db: Db, output: str, loss: Loss) -> None:
+        """A held file cannot be made again, so a pretended time must not be what releases it."""
+        if self.ahead and last_delivery.is_held(db, output):
+            upcoming = losses.public_count(db, output, self.now)
+            if not upcoming:
+                raise Held(f"It was held before, and --now does not release it. {FORCE}")
+            if loss.events * 100 > self.limits.percent * upcoming:
+                raise _held(loss, f"its {upcoming} upcoming events")
 
 
-def guard_output(db: Db, output: str, now: datetime, guard: Guard) -> None:
-    """Once its parts are up to date. Raises Held."""
-    for setback in last_delivery.setbacks(db, output, now):
-        if guard.trips(setback.events, setback.of_upcoming):
-            raise Held(
-                f"{setback.events} of the {setback.of_upcoming} upcoming events of "
-                f"{setback.source} would be left out or moved to the common place. "
-                f"For one of them: {sentence(setback.example[0])} {_FORCE}"
-            )
+def _held(loss: Loss, among: str) -> Held:
+    assert loss.why
+    return Held(f"{loss.events} of {among} would be lost. {sentence(loss.why)} {FORCE}")

@@ -23,10 +23,10 @@ class Refresh:
     """For the outputs of one run."""
 
     def __init__(
-        self, snapshot: Snapshot, duplicates: Duplicates, now: datetime, workers: Workers
+        self, snapshot: Snapshot, duplicates: Duplicates, run: int, now: datetime, workers: Workers
     ) -> None:
         self._snapshot, self._duplicates = snapshot, duplicates
-        self._now, self._workers = now, workers
+        self._run, self._now, self._workers = run, now, workers
 
     def parts(
         self, output: str, renderer: Renderer, selection: Selection, progress: Callable[[int], None]
@@ -47,7 +47,7 @@ class Refresh:
             )
             with closing(in_threads(render, batches, self._workers.count)) as results:
                 for rendered in results:
-                    parts.save(source, rendered)
+                    parts.save(source, rendered, self._run)
                     pieces.update(rendered.pieces)
                     made += len(rendered.parts)
                     progress(made)

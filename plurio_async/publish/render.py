@@ -32,7 +32,7 @@ class RenderParts(Job[Unrendered, Rendered], frozen=True):
 
     def __call__(self, batch: Unrendered, /) -> Rendered:
         rendered = Rendered([], {})
-        for event in batch.events.events():
+        for row, event in zip(batch.events.rows, batch.events.events(), strict=True):
             now = self._clock_for(event)
             part = self._part(event, now)
             refs = array("q", map(_ref_of, part.needs))
@@ -46,6 +46,7 @@ class RenderParts(Job[Unrendered, Rendered], frozen=True):
                 pieces=refs.tobytes(),
                 id=event.id,
                 content=None if part.body is None else digest(part.body),
+                ends=None if part.body is None or event.cancelled else row.ends,
                 harm=int(part.harm),
                 notes=encode_notes(part.notes),
                 in_charge=event.responsible() if part.notes else "",

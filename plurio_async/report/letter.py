@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 from collections.abc import Iterator
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid, parseaddr
@@ -17,6 +18,9 @@ from .summary import Topic, changes, changes_line, headline, sections, status_li
 PER_CAUSE = 20
 _COLOURS = {"published": "#14594a", "partly published": "#8a5200", "failed": "#a3261b"}
 _SOFT = "color:#55605c"
+# A spreadsheet runs a cell that starts like a formula. One that splits the file at semicolons or
+# tabs starts cells there too, and does not heed quotation marks that stand in the middle of one.
+_FORMULA = re.compile(r"""(^|[;\t\r\n])([ "]*[=+@-])""")
 
 
 def compose(report: Report, settings: Mail, publisher: str) -> EmailMessage:
@@ -54,7 +58,8 @@ def _text(report: Report, parts: list[Topic]) -> Iterator[str]:
     yield from (headline(report), "")
     yield from (f"{printable(problem)}\n" for problem in report.problems())
     yield from (f"{name}: {status}; {figures}" for name, status, figures in status_lines(report))
-    yield changes_line(report)
+    if report.sources:
+        yield changes_line(report)
     for section in parts:
         yield f"\n{section.kind}: {section.title} ({section.total:,})"
         lines = [f"- {': '.join(filter(None, line))}" for line in section.lines]
@@ -84,7 +89,7 @@ def _html(report: Report, parts: list[Topic]) -> Iterator[str]:
             f'<td style="{cell};white-space:nowrap">{status}</td><td '
             f'style="{cell}">{escape(figures)}</td></tr>'
         )
-    yield f"</table><p>{changes_line(report)}</p>"
+    yield f"</table><p>{changes_line(report) if report.sources else ''}</p>"
     for section in parts:
         yield f'<h2 style="margin:1.4em 0 .2em;font-size:1.1em">{section.kind}: '
         yield f"{escape(section.title)} ({section.total:,})</h2>"
@@ -123,6 +128,5 @@ def _csv(report: Report) -> bytes:
                 f.remedy,
                 f.in_charge,
             )
-            # A spreadsheet would run a cell that starts like a formula.
-            writer.writerow(f"'{c}" if c and c[0] in "=+-@" else c for c in cells)
+            writer.writerow(_FORMULA.sub(r"\1'\2", cell or "") for cell in cells)
     return table.getvalue().encode("utf-8-sig")

@@ -20,21 +20,13 @@ class MailError(PlurioError):
 @asynccontextmanager
 async def connected(settings: Mail, threads: Threads) -> AsyncIterator[aiosmtplib.SMTP]:
     """Connected and, if there is a login, logged in."""
-    security = settings.security
-    if security == "auto" and (settings.port == 465 or settings.user):
-        security = "tls" if settings.port == 465 else "starttls"
     try:
         context = await threads.run(lambda: ssl.create_default_context(cafile=settings.ca_file))
         client = aiosmtplib.SMTP(
-            hostname=settings.host,
-            port=settings.port,
-            timeout=settings.timeout,
-            use_tls=security == "tls",
-            start_tls=None if security == "auto" else security == "starttls",
-            tls_context=context,
+            hostname=settings.host, port=settings.port, timeout=settings.timeout
         )
         try:
-            await client.connect()
+            await _connect(client, settings, context)
             if settings.user:
                 await client.login(settings.user, str(settings.password))
             yield client
@@ -49,11 +41,31 @@ async def connected(settings: Mail, threads: Threads) -> AsyncIterator[aiosmtpli
     raise MailError(problem)
 
 
-async def send(message: EmailMessage, settings: Mail, threads: Threads) -> None:
+async def _connect(client: aiosmtplib.SMTP, settings: Mail, context: ssl.SSLContext) -> None:
+    security = settings.security
+    if security == "auto" and (settings.port == 465 or settings.user):
+        security = "tls" if settings.port == 465 else "starttls"
+    use_tls, start_tls = security == "tls", security == "starttls"
+    await client.connect(use_tls=use_tls, start_tls=start_tls, tls_context=context)
+    if security != "auto":
+        return
+    # The mail would go even without TLS, so TLS that is less than perfect must not stop it.
+    if not settings.ca_file:
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    with suppress(aiosmtplib.SMTPHeloError):
+        await client.ehlo()
+    try:
+        if client.supports_extension("starttls"):
+            await client.starttls()
+    except (aiosmtplib.SMTPException, OSError):
+        if settings.ca_file:
+            raise
+        client.close()
+        await client.connect()
+
+
+async def send(message: EmailMessage, settings: Mail, threads: Threads) -> list[str]:
+    """Returns the recipients that the server refused, with its words. Raises if it took none."""
     async with connected(settings, threads) as client:
         refused, _ = await client.send_message(message)
-    if refused:
-        answers = (
-            f"{address} ({answer.code} {answer.message})" for address, answer in refused.items()
-        )
-        raise MailError(f"the server refused {', '.join(answers)}")
+    return [f"{address} ({answer.code} {answer.message})" for address, answer in refused.items()]

@@ -72,7 +72,7 @@ class Example(Struct):
 
 
 class Changes(Struct):
-    """Since the last run that published."""
+    """Since the last run that published, and whose mail, if any, was delivered."""
 
     count: int = 0
     examples: list[Example] = field(default_factory=list)
@@ -89,6 +89,8 @@ class Report(Struct):
     exported: int = 0
     sources: list[SourceReport] = field(default_factory=list)
     outputs: list[OutputReport] = field(default_factory=list)
+    after_lost_mail: bool = False
+    """Whether the changes include those of earlier runs, whose mail was not delivered."""
     new: Changes = field(default_factory=Changes)
     changed: Changes = field(default_factory=Changes)
     gone: Changes = field(default_factory=Changes)

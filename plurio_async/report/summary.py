@@ -24,7 +24,8 @@ def counted(number: int, noun: str) -> str:
 
 def headline(report: Report) -> str:
     if report.outcome == "failed":
-        return "Failed: nothing was replaced"
+        replaced = any(output.status == "published" for output in report.outputs)
+        return "Failed: no source could be read" if replaced else "Failed: nothing was replaced"
     omitted = len({(one.source, one.id) for one in report.omitted})
     outcome = (
         f"Dry run, would be {report.outcome}" if report.dry_run else report.outcome.capitalize()
@@ -77,4 +78,5 @@ def changes(report: Report) -> Iterator[Topic]:
 
 def changes_line(report: Report) -> str:
     counts = (report.new.count, report.changed.count, report.gone.count)
-    return "Since the last run: {:,} new, {:,} changed, {:,} gone.".format(*counts)
+    since = "mail that was delivered" if report.after_lost_mail else "run"
+    return "Since the last {}: {:,} new, {:,} changed, {:,} gone.".format(since, *counts)

@@ -1,25 +1,31 @@
 """One output's way from its parts, past the guard, to the public. A failure costs it alone."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from ..errors import Held, StoreError
 from ..outputs.contract import Destination
 from ..outputs.edition import Edition
-from ..publish.guard import guard_output
+from ..publish.guard import FORCE
 from ..publish.refresh import Refresh
 from ..publish.selection import Selection
+from ..publish.standing_files import Doubt
 from ..report.findings import add_output_findings
 from ..report.results import OutputReport
 from ..store import last_delivery, parts
 from ..store.db import require_dry_run
+from ..support.files import FileMark
 from ..support.progress import Progress, Status
 from ..support.sqlite import Db
 from .state import RunState
 
 
 class Delivery:
-    def __init__(self, state: RunState, output: OutputReport, selection: Selection) -> None:
+    def __init__(
+        self, state: RunState, output: OutputReport, selection: Selection, doubt: Doubt | None
+    ) -> None:
         self._state, self._output, self._selection = state, output, selection
+        self._doubt = doubt
         self._parts: parts.Parts | None = None
         self._exported = 0
 
@@ -31,8 +37,13 @@ class Delivery:
             renderer = self._destination.renderer
             self._parts = refresh.parts(name, renderer, self._selection, self._progress)
             self._exported = self._parts.count()
-            if plan.guard:
-                guard_output(db, name, plan.now, plan.guard)
+            try:
+                if self._doubt and not plan.judge.force:
+                    self._spare_what_stands()
+                plan.judge.output(db, name)
+            except Held:
+                last_delivery.hold(db, name)
+                raise
 
         self._progress(0)
         try:
@@ -45,6 +56,16 @@ class Delivery:
             return False
         return True
 
+    def _spare_what_stands(self) -> None:
+        """Raises Held if the public may have events that the store does not."""
+        why = "The store did not write what is published, and"
+        for source in self._state.report.sources:
+            outdated = self._doubt is Doubt.OUTDATED and source.status != "published"
+            if source.name in self._selection.sources and (outdated or not source.fetched_at):
+                raise Held(f"{why} it lacks the current events of {source.name}. {FORCE}")
+        if self._doubt is Doubt.NEVER_DELIVERED and not self._exported:
+            raise Held(f"{why} it has no event to put in its place. {FORCE}")
+
     async def deliver(self) -> None:
         assert self._parts
         state, output, now = self._state, self._output, self._state.plan.now
@@ -56,14 +77,18 @@ class Delivery:
                 await self._destination.deliver(edition)
             output.status = "published"
             state.note(edition.notes, output=output.name)
-            export = last_delivery.Export(
-                state.number, now, self._exported, self._selection.sources
-            )
-            await state.store.run_alone(last_delivery.remember, output.name, export)
+            await state.store.run_alone(self._remember)
         except Exception as error:
             await self._finish(error)
         else:
             await self._finish(None)
+
+    def _remember(self, db: Db) -> None:
+        state, path = self._state, self._output.path
+        file = FileMark.of(Path(path)) if path and not state.report.dry_run else None
+        sources = self._selection.sources
+        export = last_delivery.Export(state.number, state.plan.now, self._exported, sources, file)
+        last_delivery.remember(db, self._output.name, export)
 
     async def _finish(self, error: Exception | None) -> None:
         state, output = self._state, self._output

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from ..config import Config
 from ..config.checks import check_names, pipe_file
-from ..config.settings import Guard
 from ..errors import ConfigError, describe, require, suggest
 from ..model import Contact, Note, sentence
 from ..outputs.contract import OutputSettings
@@ -22,6 +21,7 @@ from ..pipes.contacts import each, read_emails, read_phones, read_urls
 from ..pipes.identity import resolve_aliases
 from ..pipes.own import Pipe
 from ..pipes.rules import Rules
+from ..publish.guard import Judge
 from ..sources.contract import SourceSettings
 from ..sources.mapping import field_maps
 from ..sources.own import OwnSource, Source
@@ -61,10 +61,12 @@ class Plan:
     pipes: tuple[Pipe, ...]
     outputs: dict[str, OutputSettings]
     publisher: Contact
+    ahead: bool
+    """Whether `now` is later than the clock."""
 
     @property
-    def guard(self) -> Guard | None:
-        return None if self.options.get("force") else self.config.guard
+    def judge(self) -> Judge:
+        return Judge(self.config.guard, self.now, bool(self.options.get("force")), self.ahead)
 
 
 class _LoadedPipe(NamedTuple):
@@ -91,15 +93,17 @@ def make_plan(config: Config, options: Options) -> Plan:
     for name, settings in sources.items():
         rules = _rules(name, settings, config)
         planned[name] = PlannedSource(settings, rules, fingerprint(rules, [p.code for p in pipes]))
+    now = local_now(config, options.get("now"))
     return Plan(
         config,
         options,
-        local_now(config, options.get("now")),
+        now,
         planned,
         [name for name in sources if name in only],
         tuple(pipe.function for pipe in pipes),
         outputs,
         _publisher(config),
+        ahead=now > local_now(config),
     )
 
 

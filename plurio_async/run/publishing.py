@@ -1,20 +1,22 @@
 """Getting the outputs ready, publishing what was harvested, and then each output."""
 
-from ..errors import Held
-from ..model import Note
+from typing import NamedTuple
+
 from ..outputs.contract import Destination, Setup
 from ..publish.duplicates import Duplicates, find_duplicates
-from ..publish.promotion import promote
+from ..publish.promotion import Promotion
 from ..publish.refresh import Refresh
 from ..publish.selection import Selection
+from ..publish.standing_files import Doubt, check_files
 from ..report.findings import add_changes, add_findings, count_source
 from ..report.results import OutputReport, SourceReport
-from ..store import history, last_delivery
+from ..store import history, last_delivery, losses
 from ..store.db import begin_dry_run, transaction
 from ..store.parts import drop_all_but
 from ..store.published import Snapshot
 from ..support.sqlite import Db
 from .delivery import Delivery
+from .plan import Plan
 from .state import RunState, is_the_stores
 
 Opened = dict[str, Destination | Exception]
@@ -47,21 +49,29 @@ async def open_outputs(state: RunState) -> Opened:
     return opened
 
 
+class _Published(NamedTuple):
+    snapshot: Snapshot
+    duplicates: Duplicates
+    doubts: dict[str, Doubt]
+
+
 async def publish(state: RunState, harvested: list[SourceReport], opened: Opened) -> None:
-    """With nothing harvested, it only reports what stands."""
-    report = state.report
+    """With nothing new to deliver, it only reports what stands."""
+    plan, report = state.plan, state.report
     if report.dry_run:
         await state.store.run(begin_dry_run)
-    snapshot, duplicates = await state.store.run_alone(_publish_sources, state, harvested)
-    refresh = Refresh(snapshot, duplicates, state.plan.now, state.workers)
+    due = bool(harvested) or await state.store.run(_any_from_the_future, plan)
+    published = await state.store.run_alone(_publish_sources, state, harvested, due)
+    snapshot, duplicates = published.snapshot, published.duplicates
+    refresh = Refresh(snapshot, duplicates, state.number, plan.now, state.workers)
     deliveries = []
-    for name, settings in state.plan.outputs.items():
+    for name, settings in plan.outputs.items():
         path = settings.written()
         output = OutputReport(name, path=str(path) if path else None)
         report.outputs.append(output)
         selection = Selection.of(snapshot.sources, settings.only_sources, settings.only_categories)
-        delivery = Delivery(state, output, selection)
-        if harvested and await delivery.prepare(opened[name], refresh):
+        delivery = Delivery(state, output, selection, published.doubts.get(name))
+        if due and await delivery.prepare(opened[name], refresh):
             deliveries.append(delivery)
     state.workers.stop()  # delivering needs their memory and their cores
     for delivery in deliveries:
@@ -73,40 +83,50 @@ async def publish(state: RunState, harvested: list[SourceReport], opened: Opened
     report.exported = report.outputs[0].exported if report.outputs else upcoming
 
 
+def _any_from_the_future(db: Db, plan: Plan) -> bool:
+    """What a run at a later time delivered lacks the events that lie between."""
+    return any(last_delivery.is_from_the_future(db, name, plan.now) for name in plan.outputs)
+
+
 def _publish_sources(
-    db: Db, state: RunState, harvested: list[SourceReport]
-) -> tuple[Snapshot, Duplicates]:
+    db: Db, state: RunState, harvested: list[SourceReport], due: bool
+) -> _Published:
     plan, report = state.plan, state.report
-    # A run of only some sources keeps even those that it does not know.
-    kept = history.known_sources(db) if plan.options.get("only") else []
-    snapshot = Snapshot(db, list(dict.fromkeys([*plan.sources, *kept])), plan.now)
     last_reported = history.last_reported_run(db)
-    if harvested:
+    doubts = {}
+    if due:
         with transaction(db):
-            for source in harvested:
-                _promote(db, state, source)
-            for name in set(history.known_sources(db)) - set(snapshot.sources):
-                history.retire(db, name, state.number, plan.now)
+            paths = {name: settings.written() for name, settings in plan.outputs.items()}
+            doubts = check_files(db, paths, plan.now)
+            for name in plan.outputs if plan.judge.force else ():
+                losses.forget(db, losses.Subject("output", name))
+            _promote(db, state, harvested)
             # Last, since a source may have just brought back an entry that was deleted long ago.
             history.prune(db, plan.now, plan.config.keep_days)
             drop_all_but(db, list(plan.outputs))
+    sources = dict.fromkeys([*plan.sources, *history.published_sources(db)])
+    snapshot = Snapshot(db, list(sources), plan.now)
     for source in report.sources:
         count_source(source, snapshot, plan.now)
-    if not harvested:
-        return snapshot, {}
+    if not due:
+        return _Published(snapshot, {}, doubts)
     duplicates = find_duplicates(snapshot)
     add_findings(report, snapshot, duplicates, plan.outputs.values())
     add_changes(report, snapshot, last_reported)
-    return snapshot, duplicates
+    return _Published(snapshot, duplicates, doubts)
 
 
-def _promote(db: Db, state: RunState, source: SourceReport) -> None:
-    plan = state.plan
-    rules, fetched = plan.sources[source.name].rules, not plan.options.get("offline")
-    notes: list[Note] = []
-    try:
-        promote(db, rules, state.number, plan.now, plan.guard, fetched, notes)
+def _promote(db: Db, state: RunState, harvested: list[SourceReport]) -> None:
+    plan, report = state.plan, state.report
+    # A run of only some sources keeps even those that it does not know.
+    kept = history.known_sources(db) if plan.options.get("only") else []
+    promotion = Promotion(db, state.number, plan.judge, fetched=not plan.options.get("offline"))
+    rules = [plan.sources[source.name].rules for source in harvested]
+    promotion.publish(rules, remaining=[*plan.sources, *kept])
+    for source in harvested:
         source.status = "published"
-    except Held as hold:
-        source.status, source.error = "held", str(hold)
-    state.note(notes, source=source.name)
+        state.note(promotion.notes.get(source.name, []), source=source.name)
+    report.sources += (SourceReport(name) for name in promotion.held if name not in plan.sources)
+    for source in report.sources:
+        if why := promotion.held.get(source.name):
+            source.status, source.error = "held", why

@@ -56,7 +56,10 @@ async def _harvest_source(state: RunState, source: SourceReport) -> None:
     with Threads() as reading, Threads(workers.count) as building:
         context = Context(rules.maps, rules.zone, state.http, reading, workers, scanned)
         bench = Workbench(rules, fingerprint, state.store, workers, building)
-        async with aclosing(await reading.run(make_reader)) as reader:
+        async with (
+            context.deadline.within(settings.patience()),
+            aclosing(await reading.run(make_reader)) as reader,
+        ):
             intake = Intake(bench, reader, build, state.tell)
             try:
                 await intake.run()

@@ -2,20 +2,21 @@
 
 import logging
 import time
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing, suppress
 
 from ..config import Config
-from ..errors import StoreBusy, describe
-from ..model import Reason, causes
+from ..errors import StoreBusy, StoreError, describe
+from ..model import causes
 from ..model.values import printable
-from ..report.results import Report, SourceReport, finding
+from ..report.results import Report, SourceReport
 from ..report.summary import headline
-from ..store import history
+from ..store import history, undo
 from ..store.access import StoreThread, opened
 from ..support.http import Http
-from ..support.progress import Progress, Tell
+from ..support.progress import Tell
 from ..support.threads import Threads
 from ..support.workers import Workers
+from . import mailing
 from .plan import Options, Plan, make_plan
 from .publishing import open_outputs, publish
 from .source_tasks import harvest_sources
@@ -31,18 +32,23 @@ async def run_stages(config: Config, options: Options, tell: Tell) -> Report:
         plan = await threads.run(make_plan, config, options)
         report = Report(plan.now.isoformat(), bool(options.get("dry_run")))
         report.sources = [SourceReport(name) for name in plan.sources]
-        try:
-            async with opened(config.store, dry_run=report.dry_run) as store:
-                await _with_the_store(plan, store, report, tell)
-        except StoreBusy:
-            raise
-        except Exception as error:
-            log.debug("the run failed\n%s", config.traceback(error))
-            report.error = config.scrub(describe(error))
-            _conclude(report)
-        report.seconds = round(time.monotonic() - started, 2)
-        if config.mail and not report.dry_run:
-            await _mail(config, report, threads, tell)
+        async with AsyncExitStack() as stack:
+            number = None
+            try:
+                opening = opened(config.store, rehearsed_at=plan.now if report.dry_run else None)
+                store = await stack.enter_async_context(opening)
+                number = await _with_the_store(plan, store, report, tell)
+            except StoreBusy:
+                raise
+            except Exception as error:
+                log.debug("the run failed\n%s", config.traceback(error))
+                report.error = config.scrub(describe(error))
+                _conclude(report)
+            report.seconds = round(time.monotonic() - started, 2)
+            due = mailing.is_due(config, report)
+            if due and await mailing.mail_report(config, report, threads, tell) and number:
+                with suppress(StoreError):  # the next mail then repeats this one's news
+                    await store.run(history.record_mailed, number)
     problems = report.problems() + [
         note.reason for note in report.notes[-1:] if note.cause == causes.MAIL
     ]
@@ -51,8 +57,11 @@ async def run_stages(config: Config, options: Options, tell: Tell) -> Report:
     return report
 
 
-async def _with_the_store(plan: Plan, store: StoreThread, report: Report, tell: Tell) -> None:
+async def _with_the_store(plan: Plan, store: StoreThread, report: Report, tell: Tell) -> int:
+    """Returns the run's number."""
+    await store.run_alone(undo.start_run, plan.now, plan.ahead, report.dry_run)
     number = await store.run(history.next_run)
+    report.after_lost_mail = bool(plan.config.mail) and await store.run(history.owes_a_mail)
     if not report.dry_run:
         await store.run(history.record_start, number, plan.now)
     contact = plan.config.publisher.email or plan.config.publisher.website or ""
@@ -69,42 +78,17 @@ async def _with_the_store(plan: Plan, store: StoreThread, report: Report, tell: 
             exported=report.exported,
             omitted=len(report.omitted),
             problems=" ".join(report.problems()) or None,
+            told=not mailing.is_due(plan.config, report),
         )
         await store.run(history.record_end, number, ending)
+    return number
 
 
 def _conclude(report: Report) -> None:
-    statuses = {output.status for output in report.outputs}
+    """A run that could read no source has failed, even if it has put its outputs right."""
+    was_read = any(source.status in ("published", "held") for source in report.sources)
+    stands = any(output.status in ("published", "held") for output in report.outputs)
     if not report.problems():
         report.exit_code, report.outcome = 0, "published"
-    elif statuses & {"published", "held"} or (
-        not (statuses or report.error)
-        and any(s.status in ("published", "held") for s in report.sources)
-    ):
+    elif was_read and (stands or not (report.outputs or report.error)):
         report.exit_code, report.outcome = 3, "partly published"
-
-
-async def _mail(config: Config, report: Report, threads: Threads, tell: Tell) -> None:
-    assert config.mail
-    if config.mail.when == "problems" and not (
-        report.exit_code or report.omitted or _troubles(report)
-    ):
-        return
-    tell(Progress("mail", config.mail.host))
-    try:
-        await threads.run(__import__, "aiosmtplib")
-        from ..report import letter, mail
-
-        message = await threads.run(letter.compose, report, config.mail, config.publisher.name)
-        await mail.send(message, config.mail, threads)
-    except Exception as error:  # it must not undo a publication
-        log.debug("the mail failed\n%s", config.traceback(error))
-        report.notes.append(finding(Reason.NOT_MAILED(error=config.scrub(describe(error)))))
-        tell(Progress("mail", config.mail.host, status="failed"))
-    else:
-        tell(Progress("mail", config.mail.host, 1, "done"))
-
-
-def _troubles(report: Report) -> bool:
-    watched = (causes.OLD_LISTING, causes.PICTURES_UNCHECKED, causes.CHANGED_IDS, causes.BAD_FLAG)
-    return any(note.cause in watched for note in report.notes)

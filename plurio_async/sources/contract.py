@@ -3,6 +3,7 @@
 A source only fetches. It sends rows of native values, in the order of a field map's columns.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ from ..support.settings import Language, Seconds, Settings, Text
 from ..support.spool import Spool
 from ..support.threads import Threads
 from ..support.workers import Workers
+from .deadline import Deadline
 from .pictures import Pictures, PictureServer
 from .samples import Origin, Probing, Table
 
@@ -73,6 +75,10 @@ class SourceSettings(Settings, kw_only=True, frozen=True):
         """Called off the event loop, so it may import libraries."""
         raise NotImplementedError
 
+    def patience(self) -> float:
+        """The seconds for which the source may keep a run waiting, all told."""
+        return math.inf
+
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
         """The configured fields, with those for which this type supplies columns itself."""
         return configured
@@ -110,6 +116,9 @@ class FileSource(SourceSettings, kw_only=True, frozen=True):
 
     locating_keys = "`path`"
 
+    def patience(self) -> float:
+        return self.timeout
+
     def files(self) -> Iterator[str]:
         yield self.path
 
@@ -128,6 +137,8 @@ class Context:
     """Reports progress through a file whose events come only later."""
     notes: list[Note] = field(default_factory=list)
     """On the source as a whole."""
+    deadline: Deadline = field(default_factory=Deadline)
+    """Wrap each wait for the source in its `waiting`."""
 
 
 class Reader(ABC):

@@ -1,38 +1,14 @@
-"""What sources that read a file share: fetching it, and saying what is wrong with its bytes."""
+"""What sources that read a file share: its kind, and saying what is wrong with its bytes."""
 
 import codecs
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from ..errors import ConfigError, SourceError
-from ..support.http import Http, HttpError
 from ..support.secrets import Location
 
-LARGEST_DOWNLOAD = 2 * 2**30
 UTF_8 = "utf-8-sig"
 """With or without a byte-order mark."""
-
-
-@asynccontextmanager
-async def local_file(location: Location, http: Http, timeout: float) -> AsyncIterator[Path]:
-    """The file itself, or a temporary copy of what a URL serves."""
-    if not location.is_url:
-        yield Path(location)
-        return
-    with TemporaryDirectory(prefix="plurio-") as folder:
-        path = Path(folder, "download")
-        try:
-            with path.open("wb") as file:
-                answer = await http.request(
-                    "GET", str(location), timeout=timeout, into=file, largest=LARGEST_DOWNLOAD
-                )
-        except HttpError as error:
-            raise SourceError(f"{location.shown}: {error}") from None
-        if answer.status != 200:
-            raise SourceError(f"{location.shown}: HTTP {answer.status}")
-        yield path
 
 
 def suffix(location: Location) -> str:

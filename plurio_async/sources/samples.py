@@ -8,6 +8,7 @@ from ..model.values import Value, several
 from ..support.http import Http
 from ..support.secrets import Location
 from ..support.threads import Threads
+from .deadline import Deadline
 
 SAMPLE = 200
 """Rows to look at."""
@@ -28,6 +29,7 @@ class Probing(NamedTuple):
 
     http: Http
     thread: Threads
+    deadline: Deadline
     promising: Callable[[str], bool]
     """Whether a table of this name may hold events, places, people or organisations."""
 

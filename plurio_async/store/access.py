@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, closing, suppress
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar, TypeVarTuple
@@ -9,7 +10,15 @@ from typing import TypeVar, TypeVarTuple
 from ..errors import StoreError
 from ..support.sqlite import Db
 from ..support.threads import Threads
-from .db import locked, open_for_reading, open_for_writing, store_errors
+from . import undo
+from .db import (
+    check_unchanged,
+    locked,
+    open_for_reading,
+    open_for_writing,
+    store_errors,
+    temporary_copy,
+)
 from .kept_listings import copy_listings
 
 T = TypeVar("T")
@@ -23,19 +32,26 @@ class StoreThread:
     async def run(self, function: Callable[[Db, *Args], T], *args: *Args) -> T:
         """Short work. It is never interrupted, since other sources share the connection."""
         with store_errors(self._path):
-            return await self._thread.run(function, self._db, *args)
+            result = await self._thread.run(function, self._db, *args)
+        check_unchanged(self._db)
+        return result
 
     async def run_alone(self, function: Callable[[Db, *Args], T], *args: *Args) -> T:
         """Long work, while no other task uses the store. Cancelling interrupts it."""
         with store_errors(self._path):
-            return await self._thread.run(function, self._db, *args, interrupt=self._db.interrupt)
+            result = await self._thread.run(function, self._db, *args, interrupt=self._db.interrupt)
+        check_unchanged(self._db)
+        return result
 
 
 @asynccontextmanager
 async def opened(
-    path: Path, writing: bool = True, scratch: bool = False, dry_run: bool = False
+    path: Path, writing: bool = True, scratch: bool = False, rehearsed_at: datetime | None = None
 ) -> AsyncIterator[StoreThread]:
-    """A scratch store is a temporary one that starts with the real one's listings."""
+    """A scratch store is a temporary one that starts with the real one's listings.
+
+    `rehearsed_at` is the time of a dry run.
+    """
     stack = ExitStack()
 
     def connect() -> Db:
@@ -48,7 +64,10 @@ async def opened(
         if not writing:
             return stack.enter_context(closing(open_for_reading(path)))
         stack.enter_context(locked(path))
-        return stack.enter_context(closing(open_for_writing(path, dry_run)))
+        db = stack.enter_context(closing(open_for_writing(path, dry_run=bool(rehearsed_at))))
+        if rehearsed_at and undo.is_due(db, rehearsed_at):
+            return stack.enter_context(closing(temporary_copy(db)))
+        return db
 
     with Threads() as thread:
         try:

@@ -1,6 +1,8 @@
 """Opening the store: its lock, its format version, and transactions."""
 
+import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
@@ -8,6 +10,7 @@ from pathlib import Path
 
 from ..errors import StoreBusy, StoreError, describe
 from ..model import wall_seconds
+from ..support.files import PRIVATE
 from ..support.sqlite import Db, scalar
 from .migrations import conversions
 
@@ -36,7 +39,7 @@ def locked(path: Path) -> Iterator[None]:
     """Hold the store for one writer. The system frees the lock if the process dies."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(f"{path.resolve()}.lock", timeout=0, thread_local=False)
+    lock = FileLock(f"{path.resolve()}.lock", timeout=0, mode=PRIVATE, thread_local=False)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire()
@@ -61,9 +64,10 @@ def store_errors(path: Path) -> Iterator[None]:
 def open_for_writing(path: Path, dry_run: bool = False) -> Db:
     """Creates or migrates the store; a dry run migrates only a copy. The caller holds the lock."""
     with store_errors(path), ExitStack() as unless_returned:
-        db = unless_returned.enter_context(
-            closing(Db(path, cached_statements=16))
-        )  # some are large
+        if not path.exists():
+            path.touch(PRIVATE)  # SQLite gives its other files the same mode
+        # Few statements are cached, since some are large.
+        db = unless_returned.enter_context(closing(Db(path, cached_statements=16)))
         version = _format(db, path)
         if dry_run and 0 < version < len(MIGRATIONS):
             return _migrated_copy(db, version)
@@ -86,7 +90,7 @@ def open_for_reading(path: Path) -> Db:
     if not path.is_file():
         raise missing
     with store_errors(path), ExitStack() as unless_returned:
-        db = unless_returned.enter_context(closing(Db.read_only(path)))
+        db = unless_returned.enter_context(closing(_read_only(path)))
         db.execute("BEGIN")
         if not (version := _format(db, path)):
             raise missing
@@ -94,6 +98,30 @@ def open_for_reading(path: Path) -> Db:
             return _migrated_copy(db, version)
         unless_returned.pop_all()
     return db
+
+
+class _Unshared(Db):
+    """Reads the store's main file alone, and takes no part in SQLite's locking."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.written = path, path.stat().st_mtime_ns
+        super().__init__(f"{path.as_uri()}?immutable=1", uri=True)
+
+
+def _read_only(path: Path) -> Db:
+    """SQLite's readers share two more files with the writer, which exist only while it is open.
+
+    A user who may only read must not make them: either that fails, or it locks the writer out.
+    """
+    path = path.resolve()
+    may_write = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    return Db.read_only(path) if may_write or Path(f"{path}-wal").exists() else _Unshared(path)
+
+
+def check_unchanged(db: Db) -> None:
+    """After reading. Raises StoreError if that may have given a mix of two states."""
+    if isinstance(db, _Unshared) and db.path.stat().st_mtime_ns != db.written:
+        raise StoreError("A run changed the store while it was being read. Try again.")
 
 
 def _migrate(db: Db, version: int) -> None:
@@ -106,11 +134,18 @@ def _migrate(db: Db, version: int) -> None:
         """)
 
 
-def _migrated_copy(db: Db, version: int) -> Db:
-    """In a temporary file, so that the release which wrote the store can still open it."""
+def temporary_copy(db: Db) -> Db:
     with ExitStack() as unless_returned:
         copy = unless_returned.enter_context(closing(Db("")))
         db.backup(copy)
+        unless_returned.pop_all()
+    return copy
+
+
+def _migrated_copy(db: Db, version: int) -> Db:
+    """So that the release which wrote the store can still open it."""
+    with ExitStack() as unless_returned:
+        copy = unless_returned.enter_context(closing(temporary_copy(db)))
         _migrate(copy, version)
         unless_returned.pop_all()
     return copy
@@ -130,7 +165,7 @@ def require_dry_run(db: Db) -> None:
 def check_format(path: Path) -> None:
     """Raises StoreError if a run could not use the file that is there."""
     if path.is_file():
-        with store_errors(path), closing(Db.read_only(path)) as db:
+        with store_errors(path), closing(_read_only(path)) as db:
             _format(db, path)
 
 
@@ -167,8 +202,11 @@ def stamp(when: datetime) -> str:
 
 
 def take_change_numbers(db: Db, count: int) -> None:
+    """Those that follow `last_change`."""
     db.execute("UPDATE counter SET change = change + ?", (count,))
 
 
 def last_change(db: Db) -> int:
+    """It keeps up with the clock's microseconds, so even a new store goes on from there."""
+    db.execute("UPDATE counter SET change = max(change, ?)", (time.time_ns() // 1000,))
     return int(scalar(db, "SELECT change FROM counter"))

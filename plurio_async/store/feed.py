@@ -1,7 +1,7 @@
 """Change feeds: one row for each item, which moves to the end whenever it changes."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from ..support.sqlite import Db, as_json, insert
 from .db import last_change, stamp, take_change_numbers
@@ -17,21 +17,31 @@ def put(db: Db, output: str, changes: Sequence[Change]) -> None:
     take_change_numbers(db, len(rows))
 
 
-def delete_items(db: Db, output: str, ids: Sequence[str], now: datetime) -> None:
-    condition = "output = :output AND id IN (SELECT value FROM json_each(:ids))"
-    _delete(db, now, condition, output=output, ids=as_json(ids))
+def delete_items(db: Db, output: str, ids: Sequence[str]) -> None:
+    condition = "data NOT NULL AND output = :output AND id IN (SELECT value FROM json_each(:ids))"
+    _delete(db, condition, output=output, ids=as_json(ids))
 
 
-def delete_source(db: Db, source: str, now: datetime) -> None:
-    _delete(db, now, "source = :source", source=source)
+def delete_source(db: Db, source: str) -> None:
+    _delete(db, "data NOT NULL AND source = :source", source=source)
 
 
-def _delete(db: Db, now: datetime, condition: str, **given: str) -> None:
+def repeat_deletions(db: Db) -> None:
+    _delete(db, "data IS NULL")
+
+
+def prune(db: Db, keep_days: int) -> None:
+    """Consumers live by the clock, whatever time a run pretends."""
+    before = stamp(datetime.now(UTC) - timedelta(keep_days))
+    db.execute("DELETE FROM feed WHERE deleted_at < ?", (before,))
+
+
+def _delete(db: Db, condition: str, **given: str) -> None:
     deleted = db.execute(
         f"""INSERT OR REPLACE INTO feed (change, output, id, source, deleted_at)
         SELECT :first + row_number() OVER (ORDER BY change), output, id, source, :at
-        FROM feed WHERE deleted_at IS NULL AND {condition}""",
-        {"first": last_change(db), "at": stamp(now), **given},
+        FROM feed WHERE {condition}""",
+        {"first": last_change(db), "at": stamp(datetime.now(UTC)), **given},
     )
     take_change_numbers(db, deleted.rowcount)
 

@@ -1,48 +1,14 @@
 """What the store remembers of each output's last delivery."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from ..model import Note
+from ..support.files import FileMark
 from ..support.sqlite import Db, as_json, scalar
-from .db import UPCOMING, on_the_wall, stamp, transaction
+from .db import stamp, transaction
 from .versions import decode_notes
-
-_LEFT_OUT = 2
-_LAST_HARM = """coalesce((SELECT harm FROM output_notes n
-    WHERE (n.source, n.key, n.output) = (r.source, r.key, o.name)), 0)"""
-_DRAWN_ON = "r.source IN (SELECT value FROM json_each(o.sources))"
-
-
-class Setback(NamedTuple):
-    """The events of one source that an output's parts leave worse off than its last delivery."""
-
-    source: str
-    events: int
-    of_upcoming: int
-    """Those that the last delivery held."""
-    example: list[Note]
-
-
-def setbacks(db: Db, output: str, now: datetime) -> Iterator[Setback]:
-    given = {"output": output, "now": on_the_wall(now)}
-    was_there = f"o.name = :output AND r.since <= o.run AND {_DRAWN_ON}"
-    worse = db.execute(
-        f"""SELECT p.source, count(*), min(p.notes) FROM outputs o
-        CROSS JOIN parts p INDEXED BY noted_parts CROSS JOIN records r USING (source, key)
-        WHERE p.output = :output AND p.notes NOT NULL AND p.harm AND p.harm > {_LAST_HARM}
-        AND {was_there} GROUP BY p.source""",
-        given,
-    ).fetchall()
-    for source, events, notes in worse:
-        held = scalar(
-            db,
-            f"""SELECT count(*) FROM outputs o CROSS JOIN records r WHERE r.source = :source
-            AND r.state = 'live' AND {UPCOMING} AND {was_there} AND {_LAST_HARM} < {_LEFT_OUT}""",
-            given | {"source": source},
-        )
-        yield Setback(source, events, held, decode_notes(notes))
 
 
 class Export(NamedTuple):
@@ -51,23 +17,43 @@ class Export(NamedTuple):
     events: int
     sources: Sequence[str]
     """Those that it drew on."""
+    file: FileMark | None
 
 
 def remember(db: Db, output: str, export: Export) -> None:
     """Once the output's parts have been delivered."""
+    file_time, file_digest = export.file or (None, None)
     with transaction(db):
-        db.execute("DELETE FROM output_notes WHERE output = ?", (output,))
+        for table in ("output_notes", "replaced"):
+            db.execute(f"DELETE FROM {table} WHERE output = ?", (output,))
         db.execute(
-            """INSERT INTO output_notes (output, source, key, omitted, harm, notes)
-            SELECT output, source, key, content IS NULL, harm, notes
+            """INSERT INTO output_notes (output, source, key, omitted, notes)
+            SELECT output, source, key, content IS NULL, notes
             FROM parts INDEXED BY noted_parts WHERE output = ? AND notes NOT NULL""",
             (output,),
         )
         db.execute(
-            """INSERT OR REPLACE INTO outputs (name, run, published_at, exported, sources)
-            VALUES (?, ?, ?, ?, ?)""",
-            (output, export.run, stamp(export.at), export.events, as_json(export.sources)),
+            """INSERT OR REPLACE INTO outputs
+                (name, run, guarded, published_at, exported, sources, file_time, file_digest)
+            VALUES (:name, :run, :run, :at, :events, :sources, :file_time, :file_digest)""",
+            {
+                "name": output,
+                "run": export.run,
+                "at": stamp(export.at),
+                "events": export.events,
+                "sources": as_json(export.sources),
+                "file_time": file_time,
+                "file_digest": file_digest,
+            },
         )
+
+
+def hold(db: Db, output: str) -> None:
+    db.execute("UPDATE outputs SET held = 1 WHERE name = ?", (output,))
+
+
+def is_held(db: Db, output: str) -> bool:
+    return bool(scalar(db, "SELECT held FROM outputs WHERE name = ?", (output,)))
 
 
 def last_export(db: Db, output: str) -> tuple[str | None, int]:
@@ -76,10 +62,20 @@ def last_export(db: Db, output: str) -> tuple[str | None, int]:
     return row.fetchone() or (None, 0)
 
 
+def last_file(db: Db, output: str) -> FileMark | None:
+    sql = "SELECT file_time, file_digest FROM outputs WHERE name = ? AND file_digest NOT NULL"
+    found = db.execute(sql, (output,)).fetchone()
+    return FileMark(*found) if found else None
+
+
+def is_from_the_future(db: Db, output: str, now: datetime) -> bool:
+    return (last_export(db, output)[0] or "") > stamp(now)
+
+
 def drew_on(db: Db, output: str, source: str, key: str) -> bool:
     """Whether the output's last publication had the record, as it is now, to work from."""
-    sql = f"""SELECT 1 FROM outputs o, records r WHERE o.name = ? AND r.source = ? AND r.key = ?
-        AND r.run <= o.run AND {_DRAWN_ON}"""
+    sql = """SELECT 1 FROM outputs o, records r WHERE o.name = ? AND r.source = ? AND r.key = ?
+        AND r.run <= o.run AND r.source IN (SELECT value FROM json_each(o.sources))"""
     return bool(scalar(db, sql, (output, source, key)))
 
 

@@ -86,13 +86,13 @@ class Parts:
         sql = "SELECT json_group_array(ref) FROM pieces WHERE output = ?"
         return msgspec.json.decode(scalar(self.db, sql, (self.output,)), type=set[int])
 
-    def save(self, source: str, rendered: Rendered) -> None:
-        parts = ((self.output, source, self._recipe, *astuple(part)) for part in rendered.parts)
+    def save(self, source: str, rendered: Rendered, run: int) -> None:
+        parts = ((self.output, source, self._recipe, run, *astuple(p)) for p in rendered.parts)
         pieces = (
             (self.output, ref, self._recipe, *astuple(piece))
             for ref, piece in rendered.pieces.items()
         )
-        columns = ", ".join(("output", "source", "recipe", *StoredPart.__struct_fields__))
+        columns = ", ".join(("output", "source", "recipe", "run", *StoredPart.__struct_fields__))
         with transaction(self.db):
             insert(self.db, f"INSERT OR FAIL INTO parts ({columns})", parts)
             insert(

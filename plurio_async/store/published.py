@@ -19,7 +19,7 @@ from .published_entries import Entries
 from .versions import StoredEvent, StoredEvents, decode_notes
 
 _BATCH_EVENTS, _BATCH_BYTES = 256, 2**18
-_EVENTS = """SELECT r.key, r.change, r.changed_at, v.links, b.data FROM records r
+_EVENTS = """SELECT r.key, r.change, r.changed_at, r.ends, v.links, b.data FROM records r
     CROSS JOIN versions v ON v.id = r.version CROSS JOIN bodies b ON b.id = r.version
     WHERE r.source = :source"""
 

@@ -1,26 +1,11 @@
-"""Making a source's pending versions its published records, and what that would cost."""
+"""Making a source's pending versions its published records."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
 
-from ..model import Kind, Note, causes
+from ..model import Kind
 from ..support.sqlite import Db, as_json, scalar
-from .db import UPCOMING, last_change, on_the_wall, stamp, standing, take_change_numbers
-from .versions import decode_notes
-
-_SUCCESSOR = "arriving a JOIN versions v ON v.id = a.version WHERE a.key = old.key"
-
-
-class Loss(NamedTuple):
-    """What publishing a source's pending work would take away."""
-
-    upcoming: int = 0
-    lost: int = 0
-    renumbered: int = 0
-    """Lost events that are back under a new id."""
-    example: Note | None = None
-    """Why one of them is now omitted, if any is."""
+from .db import UPCOMING, last_change, on_the_wall, stamp, take_change_numbers
 
 
 def compare(db: Db, source: str) -> None:
@@ -39,47 +24,6 @@ def compare(db: Db, source: str) -> None:
         f"""INSERT INTO leaving
         SELECT key FROM records WHERE source = ? AND deleted_at IS NULL AND NOT {seen}""",
         (source,),
-    )
-
-
-def loss(db: Db, source: str, now: datetime) -> Loss:
-    """After `compare`. Events that ended, or that the source cancels or unpublishes, are no loss.
-
-    One that ran for days and is suddenly over has more likely lost its end date than ended.
-    """
-    given = {"source": source, "now": on_the_wall(now), "doubt": causes.BAD_FLAG}
-    upcoming = f"r.source = :source AND r.state = 'live' AND {UPCOMING}"
-    accounted_for = f"""CASE {standing("v")}
-        WHEN 'omitted' THEN false
-        WHEN 'ended' THEN old.ends - old.starts < 2 * 86400
-        WHEN 'unpublished' THEN :doubt NOT IN (
-            SELECT json_extract(value, '$.cause') FROM json_each(v.notes))
-        ELSE true END"""
-    db.execute("DROP TABLE IF EXISTS temp.lost")
-    db.execute(
-        f"""CREATE TEMP TABLE lost AS SELECT * FROM (
-            SELECT r.key, v.title, r.starts, r.ends FROM records r JOIN versions v ON v.id = version
-            WHERE r.key IN leaving AND {upcoming}
-        ) old WHERE NOT EXISTS (SELECT 1 FROM {_SUCCESSOR} AND {accounted_for})""",
-        given,
-    )
-    if not (lost := scalar(db, "SELECT count(*) FROM lost")):
-        return Loss()
-    renumbered = scalar(
-        db,
-        """SELECT count(*) FROM lost WHERE (title, starts) IN (
-            SELECT v.title, v.starts FROM arriving a JOIN versions v ON v.id = a.version
-            WHERE v.state = 'live' AND a.key NOT IN leaving)""",
-        given,
-    )
-    notes = scalar(
-        db, f"SELECT (SELECT v.notes FROM {_SUCCESSOR}) AS n FROM lost old WHERE n NOT NULL LIMIT 1"
-    )
-    return Loss(
-        upcoming=scalar(db, f"SELECT count(*) FROM records r WHERE {upcoming}", given),
-        lost=lost,
-        renumbered=renumbered,
-        example=decode_notes(notes)[-1] if notes else None,
     )
 
 
@@ -142,6 +86,19 @@ def soft_delete(db: Db, source: str, run: int, now: datetime, condition: str = "
         given,
     )
     take_change_numbers(db, deleted.rowcount)
+
+
+def renumber(db: Db) -> None:
+    """Give every record a change number above all that were ever given out."""
+    renumbered = db.execute(
+        """UPDATE records AS r SET change = ? + numbered.number
+        FROM (
+            SELECT source, key, row_number() OVER (ORDER BY change) AS number FROM records
+        ) numbered
+        WHERE (r.source, r.key) = (numbered.source, numbered.key)""",
+        (last_change(db),),
+    )
+    take_change_numbers(db, renumbered.rowcount)
 
 
 def describe_source(

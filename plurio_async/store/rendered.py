@@ -10,6 +10,7 @@ class StoredPart(Struct, array_like=True, gc=False, kw_only=True):
     pieces: bytes
     id: str
     content: int | None
+    ends: int | None
     harm: int
     notes: str | None
     in_charge: str

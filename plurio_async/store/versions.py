@@ -26,7 +26,11 @@ class Version(Struct, array_like=True, gc=False, kw_only=True):
     day: int | None
     content: int
     state: State
+    public_id: str
     title: str
+    called_off: int
+    timed: int
+    placed: int
     starts: int | None
     ends: int | None
     sure: int
@@ -55,6 +59,7 @@ class StoredEvent(Struct, array_like=True, gc=False):
     key: str
     change: int
     changed_at: str
+    ends: int | None
     links: str
     data: bytes
 

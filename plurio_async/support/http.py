@@ -1,16 +1,20 @@
 """HTTP for one run: one session, bounded retries, size limits, and no address in any message."""
 
 import logging
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing
 from datetime import UTC, datetime
 from io import BytesIO
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import anyio
+import anyio.lowlevel
 
 from .. import __version__
 from ..errors import PlurioError
 from .threads import Threads
+from .unzipping import Unzipper
 
 if TYPE_CHECKING:
     import aiohttp
@@ -74,6 +78,8 @@ class Http:
                 raise HttpError(_described(error)) from None
             except (aiohttp.ClientError, OSError) as error:
                 problem = _described(error)
+            except zlib.error:
+                problem = "the compressed answer is cut short or damaged"
             else:
                 if answer.status not in _PASSING and not busy(answer):
                     return answer
@@ -105,7 +111,8 @@ class Http:
         async with self._session.request(
             method,
             url,
-            headers={"User-Agent": self._agent},
+            headers={"User-Agent": self._agent, "Accept-Encoding": "gzip"},
+            auto_decompress=False,
             timeout=aiohttp.ClientTimeout(total=timeout),
             raise_for_status=False,
             **options,
@@ -113,13 +120,26 @@ class Http:
             too_large = HttpError(f"the answer is larger than the limit of {largest >> 20} MB")
             if method != "HEAD" and (response.content_length or 0) > largest:
                 raise too_large
-            async for chunk in response.content.iter_chunked(2**18):
-                sink.write(chunk)
-                if sink.tell() > largest:
-                    raise too_large
+            async with aclosing(_chunks(response)) as chunks:
+                async for chunk in chunks:
+                    sink.write(chunk)
+                    if sink.tell() > largest:
+                        raise too_large
             cookies = {name: morsel.value for name, morsel in response.cookies.items()}
             body = sink.getvalue() if isinstance(sink, BytesIO) else b""
             return Answer(response.status, response.headers, cookies, body)
+
+
+async def _chunks(response: "aiohttp.ClientResponse") -> AsyncGenerator[bytes, None]:
+    coding = response.headers.get("Content-Encoding", "").lower()
+    zipped = coding in ("gzip", "x-gzip", "deflate") and response.method != "HEAD"
+    unzipper = Unzipper()
+    async for chunk in response.content.iter_chunked(2**18):
+        for piece in unzipper.feed(chunk) if zipped else [chunk]:
+            yield piece
+            await anyio.lowlevel.checkpoint()
+    if zipped and response.status == 200:
+        unzipper.finish()
 
 
 def _described(error: Exception) -> str:

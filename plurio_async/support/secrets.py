@@ -47,15 +47,28 @@ def passwords_in(setting: Secret) -> Iterator[str]:
     if isinstance(setting, Password):
         yield str(setting)
     elif url := _URL.fullmatch(setting):
-        password, path, query = url.groups("")
-        yield from (password, unquote(password))
-        yield from (part for part in path.split("/") if len(part) >= 20)
-        yield from (part for part in re.findall("=([^&]*)", query) if len(part) >= 8)
+        yield from (form for part in _secret_parts(url) for form in (part, unquote(part)))
     else:
         for password in _ODBC_PASSWORD.findall(setting):
             bare = password.removeprefix("{").removesuffix("}")
             yield from (bare, bare.replace("}}", "}"))
             yield from (part for part in bare.split(";") if len(part) > 3)
+
+
+def _secret_parts(url: re.Match[str]) -> Iterator[str]:
+    """A server's answer may repeat any of them. Plain words are spared, as messages use them."""
+    password, path, query = url.groups("")
+    yield password
+    if token := re.match(r"[^/]*//([^/:@]+):?@", url[0]):
+        yield token[1]
+    for part in path.split("/"):
+        stem = part.rpartition(".")[0] or part
+        if len(part) >= 20 or (len(stem) >= 6 and not re.fullmatch("[A-Za-z][a-z_-]*", stem)):
+            yield from (part, stem)
+    for parameter in query.split("&"):
+        name, _, value = parameter.rpartition("=")
+        if len(value) >= 8 or re.search("key|token|secret|pass|pw|auth|sig|code", name, re.I):
+            yield value
 
 
 def scrub(text: str, passwords: Iterable[str]) -> str:

@@ -35,9 +35,7 @@ async def send_file(
                 return web.Response(status=304, headers=headers)
             headers |= {"Content-Type": content_type, "X-Content-Type-Options": "nosniff"}
             response = web.StreamResponse(headers=headers)
-            if takes_gzip(request):
-                response.enable_compression(web.ContentCoding.gzip)
-            else:
+            if not compress(request, response):
                 response.content_length = stat.st_size
             await response.prepare(request)
             with suppress(ConnectionError):
@@ -46,6 +44,11 @@ async def send_file(
             return response
 
 
-def takes_gzip(request: web.Request) -> bool:
+def compress(request: web.Request, response: web.StreamResponse) -> bool:
+    """If the client takes gzip. Not for HEAD, after which aiohttp would send gzip's framing."""
     accepted = request.headers.get("Accept-Encoding", "")
-    return bool(re.search(r"gzip(?!\s*;\s*q=0(\.0*)?\s*(,|$))", accepted, re.I))
+    wanted = re.search(r"gzip(?!\s*;\s*q=0(\.0*)?\s*(,|$))", accepted, re.I)
+    if not wanted or request.method == "HEAD":
+        return False
+    response.enable_compression(web.ContentCoding.gzip)
+    return True

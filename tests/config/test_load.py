@@ -39,7 +39,6 @@ from plurio_async import ConfigError, load_config
         ("sources.museum.event_id", "fixed", "sources.museum.event_id: expected"),
         ("sources.museum.event_id", "museum-{id}", "could give the same ids"),
         ("sources.w", {"type": "smw"}, "sources.w.api: this key is required"),
-        ("outputs.plurio.localisations", "absent.xml", "outputs.plurio.localisations: no file"),
         (
             "outputs.plurio.common_place.plurio_id",
             0,

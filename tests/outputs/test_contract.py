@@ -97,16 +97,16 @@ def test_a_failure_halfway_leaves_the_last_version(site, name, monkeypatch):
     site.sql("UPDATE events SET title = 'New'")
 
     def breaking(read):
-        def method(edition):
-            for count, item in enumerate(read(edition)):
+        def method(edition, *arguments):
+            for count, item in enumerate(read(edition, *arguments)):
                 if edition.name == name and count == 2:
                     raise OSError(28, "No space left on device")
                 yield item
 
         return method
 
-    monkeypatch.setattr(Edition, "bodies", breaking(Edition.bodies))
-    monkeypatch.setattr(Edition, "changes", breaking(Edition.changes))
+    for method in ("bodies", "revised_bodies", "changes"):
+        monkeypatch.setattr(Edition, method, breaking(getattr(Edition, method)))
     report = site.run()
     assert (report.exit_code, status(report, name)) == (3, "failed")
     assert {other: "New" in titles(site, other) for other in TITLES} == {

@@ -1,9 +1,12 @@
 import csv
+import io
 
 import pytest
+import trustme
 
 from plurio_async.model import causes
 from tests.support.site import causes as causes_of
+from tests.support.site import night
 from tests.support.smtp import mail_server
 
 
@@ -91,3 +94,53 @@ def test_mail_trouble_is_reported_and_undoes_nothing(site):
         True,
         ["1"],
     )
+
+
+@pytest.mark.parametrize("when", ["always", "problems"])
+def test_what_a_dead_server_swallowed_is_in_the_next_mail(site, when):
+    site.add_many(3)
+    site.run()
+    with mail_server(site):
+        site.settings["mail"]["when"] = when
+    for number in (1, 2):
+        site.add(id=10 + number, title=f"Night {number}")
+        site.sql("UPDATE events SET title = NULL WHERE id = ?", (number,))
+        assert causes.MAIL in causes_of(site.run(now=night(number)).notes)
+    site.sql("DELETE FROM events WHERE title IS NULL")
+    with mail_server(site) as inbox:
+        site.settings["mail"]["when"] = when
+        site.run(now=night(3))
+        assert site.run(now=night(4)).new.count == 0
+    text = body(inbox.messages[0])
+    assert "Since the last mail that was delivered: 2 new, 0 changed, 2 gone" in text
+    assert ("Night 1" in text, len(inbox.messages)) == (True, 1 + (when == "always"))
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_the_attachment_has_no_formula_however_it_is_split(site, delimiter):
+    titles = ("=1+1", "a;=1+1", 'a;"=1+1', "a; @SUM(1)", "a,b;-1", "a;;+1")
+    site.add("events", *({"id": f"={n}", "title": t, "start": t} for n, t in enumerate(titles)))
+    with mail_server(site) as inbox:
+        site.run()
+    (attachment,) = inbox.messages[0].iter_attachments()
+    rows = list(csv.reader(io.StringIO(attachment.get_content()), delimiter=delimiter))
+    assert len(rows) > len(titles)
+    assert not [cell for row in rows for cell in row if cell.lstrip(' "').startswith(tuple("=+-@"))]
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_without_a_login_a_relays_own_certificate_will_do(site, broken):
+    with mail_server(site, tls=True, certificate=not broken) as inbox:
+        del site.settings["mail"]["ca_file"]
+        assert site.run().notes == []
+    assert inbox.encrypted == [not broken]
+
+
+def test_but_not_if_the_settings_ask_for_more(site):
+    with mail_server(site, tls=True) as inbox:
+        trustme.CA().cert_pem.write_to_path(site.folder / "ca.pem")
+        assert causes_of(site.run().notes) == [causes.MAIL]
+        del site.settings["mail"]["ca_file"]
+        site.settings["mail"]["security"] = "starttls"
+        assert causes_of(site.run().notes) == [causes.MAIL]
+    assert inbox.messages == []

@@ -1,64 +1,188 @@
-"""Failing sources, the shrink guard, and the same event from two sources."""
+"""The shrink guard: what the public would lose is held, and ordinary life is not."""
 
+import random
 from datetime import datetime, timedelta
 
 import pytest
 
 from plurio_async import SourceError
 from plurio_async.model import causes
-from tests.support.site import NOW
+from tests.support.site import NOW, night
 from tests.support.site import causes as causes_of
 
 
+@pytest.fixture
+def site(site):
+    return site.with_all_outputs()
+
+
+def assert_held(site, why, first_night=1):
+    """For two nights, until it is forced, which then is the new normal."""
+    before, items = site.public(), site.feed()
+    for number in (first_night, first_night + 1):
+        report = site.run(now=night(number))
+        assert (report.exit_code, site.feed()) == (3, items)
+        assert site.public()["plurio.xml"] == before["plurio.xml"]
+        assert why in " ".join(report.problems())
+    assert site.run(now=night(first_night + 2), force=True).exit_code == 0
+    assert site.public()["plurio.xml"] != before["plurio.xml"]
+    assert site.run(now=night(first_night + 3)).exit_code == 0
+
+
 @pytest.mark.parametrize(
-    ("edit", "held", "why"),
+    ("edit", "why"),
     [
-        ("DELETE FROM events", True, "40 of its 40 upcoming events would be lost"),
-        ("DELETE FROM events WHERE id <= 9", True, "9 of its 40"),
-        ("DELETE FROM events WHERE id <= 8", False, ""),
-        ("UPDATE events SET id = id + 100", True, "back under new ids"),
-        ("UPDATE events SET start = 'Mai'", True, '"Mai" is not a full date'),
-        ("UPDATE events SET start = '2020-01-01', end = 'Mai'", True, '"Mai" is not a full date'),
-        ("UPDATE events SET published = 'PUB_OK'", True, "neither yes nor no"),
-        ("UPDATE events SET start = '2020-01-01'", False, ""),
-        ("UPDATE events SET cancelled = 1", False, ""),
-        ("UPDATE events SET published = 0", False, ""),
+        ("DELETE FROM events", "40 of its 40 upcoming events would be lost"),
+        ("DELETE FROM events WHERE id <= 9", "9 of its 40"),
+        ("UPDATE events SET id = id + 100", "back under new ids"),
+        ("UPDATE events SET start = 'Mai'", '"Mai" is not a full date'),
+        ("UPDATE events SET start = '2020-01-01', end = 'Mai'", '"Mai" is not a full date'),
+        ("UPDATE events SET start = '2030-05-10', end = NULL", "now lie in the past"),
+        ("UPDATE events SET published = 'PUB_OK'", "neither yes nor no"),
+        ("UPDATE events SET published = NULL", "`published` is blank"),
+        ("UPDATE events SET published = ' '", "`published` is blank"),
+        ("UPDATE events SET start_time = NULL", "lost their time"),
+        ("UPDATE events SET start_time = 'evening'", "lost their time"),
+        ("UPDATE events SET place = NULL", "lost their place"),
+        ("UPDATE events SET place = NULL, meeting_point = 2", "lost their place"),
+        ("DELETE FROM places", "lost their place"),
+        ("UPDATE events SET end = NULL", "now have only one"),
+        (
+            "UPDATE events SET start_time = iif(id <= 3, NULL, start_time), "
+            "place = iif(id IN (4, 5, 6), NULL, 1), title = iif(id IN (7, 8, 9), NULL, title)",
+            "9 of its 40",
+        ),
     ],
 )
-def test_what_counts_as_a_loss(site, edit, held, why):
-    site.add_many(40)
+def test_what_is_held(site, edit, why):
+    site.add("places", id=2, name="Gare")
+    site.add_many(40, start_time="19:30", end="2031-05-20")
+    site.run()
+    site.sql(edit)
+    assert_held(site, why)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "DELETE FROM events WHERE id <= 8",
+        "UPDATE events SET cancelled = 1",
+        "UPDATE events SET cancelled = 1, start = NULL",
+        "UPDATE events SET published = 0",
+        "UPDATE events SET published = 'draft'",
+        "UPDATE events SET start = '2031-05-01', start_time = '10:00', title = 'Moved'",
+    ],
+)
+def test_what_passes(site, edit):
+    site.add_many(40, start_time="19:30")
     site.run()
     before = site.xml.read_bytes()
     site.sql(edit)
-    for _ in range(2):  # a second night does not wear the guard down
-        report = site.run()
-        assert (report.exit_code, site.xml.read_bytes() == before) == (3 * held, held)
-        assert why in (report.sources[0].error or "")
-    assert (site.run(force=True).exit_code, site.xml.read_bytes() == before) == (0, False)
+    assert (site.run().exit_code, site.xml.read_bytes() == before) == (0, False)
+
+
+@pytest.mark.parametrize("word", ["cancelled = 1", "published = 0"])
+def test_calling_off_the_remaining_dates_is_the_sources_word(site, word):
+    site.add_many(10, start="2030-12-01")
+    site.add_many(10)
+    site.run()
+    site.sql(f"UPDATE events SET {word} WHERE start > '2031'")
+    report = site.run()
+    assert (report.exit_code, report.exported) == (0, 0)
+
+
+@pytest.mark.parametrize(("count", "exit_code"), [(2, 0), (3, 3), (5, 3)])
+@pytest.mark.parametrize("edit", ["DELETE FROM events", "UPDATE events SET id = -id"])
+def test_three_or_more_do_not_go_to_none(site, edit, count, exit_code):
+    site.add_many(count)
+    site.run()
+    site.sql(edit)
+    assert site.run().exit_code == exit_code
+
+
+def test_nor_do_they_in_two_steps(site):
+    site.add_many(4)
+    site.run()
+    site.sql("DELETE FROM events WHERE id > 2")
+    assert site.run(now=night(1)).exit_code == 0
+    site.sql("DELETE FROM events")
+    assert_held(site, "2 of its 2", first_night=2)
 
 
 @pytest.mark.parametrize(
-    "edit", ["end = NULL", "start = iif(rowid > 10, 'Foo', start), end = NULL"]
+    "edit", ["DELETE FROM events", "UPDATE events SET id = -id", "UPDATE events SET title = NULL"]
 )
-def test_events_that_lose_their_future_dates_have_not_ended(site, edit):
-    site.add_many(10, start="2030-05-10", end="2031-05-10")
-    site.add_many(10, start="2030-05-11")
+def test_more_than_half_do_not_go_within_seven_nights(site, edit):
+    site.add_many(100)
     site.run()
-    site.sql(f"UPDATE events SET {edit}")
-    assert site.run().sources[0].status == "held"
-    report = site.run(force=True)
-    assert (report.gone.count, len(report.omitted)) == (10, 10 * ("Foo" in edit))
+    for number, left in enumerate((80, 64, 52), 1):
+        site.sql(f"{edit} WHERE id > {left}")
+        assert site.run(now=night(2 * number - 1), pipes=[lambda _: None]).exit_code == 0
+    site.sql(f"{edit} WHERE id > 44")
+    assert_held(site, "56 of its 100 upcoming events of the last seven nights", first_night=6)
 
 
-def test_five_events_or_ended_ones_are_no_loss(site):
-    site.add_many(5)
+def test_losses_stop_counting_after_seven_nights_or_when_made_good(site):
+    site.add_many(100)
     site.run()
-    site.sql("DELETE FROM events")
-    assert site.run().exit_code == 0
+    for number in range(1, 8):
+        site.sql("DELETE FROM events WHERE id > 85")
+        assert site.run(now=night(number)).exit_code == 0
+        site.add_many(15, first=86)
+        assert site.run(now=night(number)).exit_code == 0
+    for number, left in ((10, 80), (11, 64), (12, 52), (17, 44)):
+        site.sql(f"DELETE FROM events WHERE id > {left}")
+        assert site.run(now=night(number)).exit_code == 0
+
+
+@pytest.mark.parametrize("limits", [{"percent": 100}, {"events": 1000}])
+def test_wide_limits_turn_every_rule_off(site, limits):
+    site.settings["guard"] = limits
     site.add_many(40)
     site.run()
     site.sql("DELETE FROM events")
-    assert site.run(now=datetime(2031, 6, 1)).exit_code == 0
+    assert site.run().exit_code == 0
+
+
+def test_a_hold_ends_with_the_events(site):
+    site.add_many(40)
+    site.run()
+    site.sql("DELETE FROM events")
+    assert [site.run(now=now).exit_code for now in (night(1), datetime(2031, 6, 1))] == [3, 0]
+
+
+def test_a_year_of_ordinary_life_is_never_held(site):
+    """Seasons end and arrive, and shows are moved, cancelled and deleted."""
+    del site.settings["outputs"]["ical"]  # which waits a second between two changes of an event
+    chance, first_id = random.Random(7), 1
+    for number in range(365):
+        today = night(number).date()
+        if number % 100 == 0:  # after a break of ten days, with none at all
+            days = sorted(today + timedelta(chance.randint(1, 90)) for _ in range(60))
+            shows = [{"id": first_id + n, "start": str(day)} for n, day in enumerate(days)]
+            site.add("events", *shows, start_time="20:00")
+            first_id += len(shows)
+        if number % 30 == 0:
+            site.sql("DELETE FROM events WHERE start < ?", (str(today),))
+        some = f"""WHERE id IN (SELECT id FROM events WHERE start >= '{today}'
+            ORDER BY id * {chance.randint(2, 99)} % 101 LIMIT {chance.randint(1, 3)})"""
+        if number % 7 == 1:
+            site.sql(f"UPDATE events SET start = date(start, '+2 days') {some}")
+        if number % 11 == 2:
+            site.sql(
+                f"UPDATE events SET {chance.choice(['cancelled = 1', 'published = 0'])} {some}"
+            )
+        if number % 9 == 3 and number % 100 < 70:
+            site.sql(f"DELETE FROM events {some}")
+        report = site.run(now=night(number))
+        assert report.exit_code == 0, (number, report.problems())
+
+
+def test_a_new_template_changes_the_published_ids(site):
+    site.add_many(10)
+    site.run()
+    site.source["event_id"] = "ev{id}"
+    assert_held(site, "back under new ids")
 
 
 def test_fresh_ids_are_flagged_and_stable_fields_cure_them(site):
@@ -78,18 +202,80 @@ def test_fresh_ids_are_flagged_and_stable_fields_cure_them(site):
     )
 
 
-def test_an_emptied_places_table_holds_the_plurio_file_alone(site):
-    site.with_all_outputs().add_many(10)
+def rename(site):
+    site.settings["sources"]["musee"] = site.settings["sources"].pop("museum")
+
+
+def test_a_renamed_source_is_held_while_the_others_go_on(site):
+    site.settings["sources"]["club"] = site.database("club.db")
+    site.add_many(10)
     site.run()
-    before = site.xml.read_bytes()
-    site.sql("DELETE FROM places")
-    for _ in range(2):
-        report = site.run()
-        assert (report.exit_code, site.xml.read_bytes()) == (3, before)
-        assert [output.status for output in report.outputs] == ["held", *["published"] * 4]
-    site.run(force=True)
+    rename(site)
+    site.add(id=1, title="Club", file="club.db")
+    site.sql("UPDATE events SET start = '2031-05-11' WHERE id = 1")
+    report = site.run()
+    statuses = {source.name: source.status for source in report.sources}
+    assert statuses == {"club": "published", "musee": "held", "museum": "held"}
+    assert site.calendar().keys() == {"club-event-1", *(f"museum-event-{n}" for n in range(1, 11))}
+    assert_held(site, "no longer configured")
+
+
+def test_a_renamed_source_that_is_down_takes_nothing_with_it(site):
+    site.settings["sources"]["club"] = site.database("club.db")
+    site.add_many(100)
+    site.run()
+    rename(site)
+    site.source["connection"] = "gone.db"
+    report = site.run()
+    assert (report.exit_code, len(site.calendar())) == (3, 100)
+
+
+def test_a_renamed_source_that_keeps_its_ids_passes(site):
+    site.add_many(10)
+    site.run()
+    before, items = site.xml.read_bytes(), site.feed()
+    rename(site)
+    site.source |= {"event_id": "museum-event-{id}", "place_id": "museum-place-{id}"}
+    assert (site.run().exit_code, site.xml.read_bytes()) == (0, before)
+    assert [item[1:] for item in site.feed()] == [item[1:] for item in items]
+
+
+def test_a_source_that_was_reset_may_be_removed(site):
+    site.settings["sources"]["club"] = site.database("club.db")
+    site.add_many(10)
+    site.run()
+    assert site.cli("reset", "museum").returncode == 0
+    del site.settings["sources"]["museum"]
+    assert (site.run().exit_code, site.calendar()) == (0, {})
+
+
+def test_a_source_that_takes_over_as_duplicates_changes_the_ids(site):
+    site.add_many(10)
+    site.run()
+    site.settings["sources"] = {"city": site.source} | site.settings["sources"]
+    assert_held(site, "no longer takes them from that source")
+
+
+def test_small_losses_of_several_sources_add_up_in_an_output(site):
+    site.settings["sources"]["club"] = site.database("club.db")
+    site.add_many(10)
+    site.add_many(10, file="club.db", start="2031-06-01")
+    site.run()
+    for file in ("museum.db", "club.db"):
+        site.sql("DELETE FROM events WHERE id > 5", file=file)
+    assert_held(site, "10 of its 20")
+
+
+def test_addresses_that_the_portal_cannot_use_hold_its_file_alone(site):
+    site.settings["sources"]["club"] = site.database("club.db")
+    site.add_many(10)
+    site.add_many(100, file="club.db", start="2031-06-01")
+    site.run()
+    site.sql("UPDATE places SET postcode = NULL")
+    assert [output.status for output in site.run().outputs] == ["held", *["published"] * 4]
+    assert_held(site, "10 of the 10 upcoming events of museum")
     site.add_many(30, first=100)  # new events at the common place are no loss
-    assert site.run().exit_code == 0
+    assert site.run(now=night(5)).exit_code == 0
 
 
 def test_a_failed_source_costs_only_its_freshness(site):
@@ -110,39 +296,3 @@ def test_a_failed_source_costs_only_its_freshness(site):
     assert site.run(only=["club"]).exit_code == 1
     del site.settings["sources"]["club"]
     assert (site.run().gone.count, list(site.exported())) == (1, ["1"])
-
-
-def test_the_same_event_is_published_once_from_the_first_source(site):
-    site.with_all_outputs().settings["sources"]["club"] = site.database("club.db")
-    site.settings["outputs"]["ical"]["only_sources"] = ["club"]
-    site.add(id=1, title="Nuit des musées")
-    site.add("places", file="club.db", id=2, name="Gare", postcode="7520", city="Mersch")
-    rows = [
-        {"id": 11},
-        {"id": 12, "place": 2},
-        {"id": 13, "start_time": "20h"},
-        {"id": 14, "recurrence": "FREQ=DAILY;COUNT=2"},
-    ]
-    rows.append({"id": 15, "end": "2031-09-30"})
-    site.add("events", *rows, file="club.db", title="NUIT DES MUSEES!")
-    report = site.run()
-    assert list(site.exported()) == ["1", "12", "13", "14", "15"]
-    assert [(one.id, one.reason) for one in report.omitted] == [
-        ("11", "It is the same event as 1 of museum.")
-    ]
-    assert [output.exported for output in report.outputs[:2]] == [5, 5]
-
-
-def test_an_id_template_that_moved_to_another_source_gives_no_id_twice(site):
-    sources = site.settings["sources"]
-    sources["club"] = site.database("club.db")
-    sources["museum"]["event_id"] = "ev{id}"
-    site.add(id=1, title="Concert")
-    site.run(only=["museum"])
-    before = site.xml.read_bytes()
-    sources["museum"]["event_id"], sources["club"]["event_id"] = "own{id}", "ev{id}"
-    site.add(id=1, title="Lecture", file="club.db")
-    report = site.run(only=["club"])
-    assert (report.exit_code, site.xml.read_bytes()) == (3, before)
-    assert 'museum and club both have the id "ev1"' in report.outputs[0].error
-    assert site.run(force=True).exported == 2

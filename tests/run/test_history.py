@@ -1,7 +1,12 @@
-"""Whatever happened before, a full run that exits 0 writes what a run on an empty store would."""
+"""Whatever happened before, a full run that exits 0 writes what a run on an empty store would.
+
+And no run costs the public more than the guard allows.
+"""
 
 import asyncio
+import json
 import random
+import re
 import resource
 import shutil
 import signal
@@ -10,8 +15,9 @@ import subprocess
 import tempfile
 import time
 from contextlib import closing
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
@@ -38,13 +44,14 @@ def fresh_export(site, now=NOW):
 EDITS = {
     "events": {
         "title": ["Atelier", "Nuit", None],
-        "start": ["2031-01-05", "2031-05-10 20:00", "Mai"],
+        "start": ["2031-01-05", "2031-05-10 20:00", "Mai", "2030-05-10"],
         "end": [None, "2031-06-01", "?"],
         "recurrence": [None, "FREQ=MONTHLY"],
         "place": [1, 2, 3, None],
         "people": [1, 2, 3],
         "organisers": ["Club", "club"],
-        "published": [0, 1],
+        "start_time": [None, "19:30"],
+        "published": [0, 1, None],
         "cancelled": [0, 1],
         "id": [1, 2],
     },
@@ -74,11 +81,17 @@ SOURCE_SETTINGS = [
 ]
 
 
+class Shown(NamedTuple):
+    last: date
+    timed: bool
+    placed: bool
+
+
 class Nights(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.site = site = Site(Path(tempfile.mkdtemp()))
-        self.now = NOW
+        self.now, self.forgetful, self.ever_off = NOW, False, set()
         site.settings["sources"]["club"] = site.database("club.db")
         site.add(file="club.db", id=1, title="Nuit")
         site.plurio["localisations"] = str(shutil.copy(LISTING, site.folder))
@@ -93,13 +106,52 @@ class Nights(RuleBasedStateMachine):
                     "place": n % 2 + 1,
                     "organisers": "Club",
                     "description": "Hi",
+                    "start_time": "19:30",
                 }
-                for n in range(1, 10)
+                for n in range(1, 17)
             ),
         )
         for table in EDITS:
             site.sql(f"CREATE TABLE original_{table} AS SELECT * FROM {table}")
+        site.settings["outputs"]["jsonld"] = {"path": "out/events.jsonld"}
         site.run()
+        self.back_up()
+
+    def shown(self):
+        """What the public has, read from the file alone: each id's last day, time and place."""
+        found = {}
+        for node in json.loads(self.site.public()["events.jsonld"])["@graph"]:
+            if node["eventStatus"].endswith("Scheduled"):
+                last = date.fromisoformat(node.get("endDate", node["startDate"])[:10])
+                found[node["identifier"]] = Shown(
+                    last, "T" in node["startDate"], "location" in node
+                )
+        return found
+
+    def called_off(self):
+        with closing(sqlite3.connect(self.site.folder / "museum.db")) as db:
+            rows = db.execute("SELECT id FROM events WHERE published = 0 OR cancelled = 1")
+            return {str(key) for (key,) in rows}
+
+    def guarded_run(self, **options):
+        before = {k: one for k, one in self.shown().items() if one.last > self.now.date()}
+        report = self.site.run(now=self.now, **options)
+        after, off = self.shown(), self.called_off() | self.ever_off
+        self.ever_off = off
+        lost = [
+            key
+            for key, old in before.items()
+            if re.search(r"(\d+)(~\w+)?$", key)[1] not in off
+            and not (
+                key in after and after[key].timed >= old.timed and after[key].placed >= old.placed
+            )
+        ]
+        # What the store never had, or has been taken back from it, it cannot miss.
+        if not (options.get("force") or self.forgetful):
+            assert len(lost) <= 5 or len(lost) <= len(before) / 5, (lost, report.problems())
+            assert len(lost) < 3 or after
+        self.forgetful &= report.outputs[1].status != "published" or bool(options.get("dry_run"))
+        return report
 
     def teardown(self):
         try:
@@ -137,6 +189,48 @@ class Nights(RuleBasedStateMachine):
     @rule(days=st.sampled_from([-30, 1, 20, 130]))
     def move_the_date(self, days):
         self.now += timedelta(days)
+        self.forgetful |= days < 0
+
+    @rule()
+    def drain(self):
+        for _ in range(4):
+            self.site.sql("DELETE FROM events WHERE rowid IN (SELECT rowid FROM events LIMIT 3)")
+            self.guarded_run()
+
+    @rule()
+    def rename_the_source(self):
+        sources = self.site.settings["sources"]
+        old, new = ("museum", "musee") if "museum" in sources else ("musee", "museum")
+        self.site.settings["sources"] = {new: sources.pop(old)} | sources
+
+    @rule()
+    def night_with_the_source_down(self):
+        self.site.source["connection"] = "gone.db"
+        self.guarded_run()
+        self.site.source["connection"] = "museum.db"
+
+    @rule()
+    def look_at_next_year(self):
+        """Which leaves the next night as a night without it."""
+        self.guarded_run()
+        expected = self.guarded_run(), self.site.public()
+        self.site.run(now=self.now + timedelta(400))
+        report = self.site.run(now=self.now)
+        assert [s.status for s in report.sources] == [s.status for s in expected[0].sources]
+        assert self.site.public() == expected[1]
+
+    @rule()
+    def back_up(self):
+        shutil.rmtree(self.site.folder / "backup", ignore_errors=True)
+        shutil.copytree(self.site.folder / "store", self.site.folder / "backup")
+
+    @rule(restored=st.booleans())
+    def lose_the_store_while_the_source_is_down(self, restored):
+        shutil.rmtree(self.site.folder / "store")
+        if restored:
+            shutil.copytree(self.site.folder / "backup", self.site.folder / "store")
+        self.night_with_the_source_down()
+        self.forgetful = True
 
     @rule(stage=st.sampled_from(["fetch", "normalise", "write"]))
     def interrupt(self, stage):
@@ -150,11 +244,11 @@ class Nights(RuleBasedStateMachine):
 
     @rule(options=st.sampled_from([{"dry_run": True}, {"offline": True}, {"only": ["club"]}]))
     def partial_run(self, options):
-        assert self.site.run(now=self.now, **options).error is None
+        assert self.guarded_run(**options).error is None
 
     @rule(force=st.booleans())
     def full_run(self, force):
-        report = self.site.run(now=self.now, force=force)
+        report = self.guarded_run(force=force)
         assert report.exit_code in ((0,) if force else (0, 3)), report.problems()
         if report.exit_code == 0:
             assert self.site.xml.read_bytes() == fresh_export(self.site, self.now)

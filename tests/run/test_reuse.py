@@ -59,7 +59,8 @@ def assert_follows(site, change, now=NOW):
     change()
     site.run(now=now, force=True).raise_for_status()
     after = published(site)
-    shutil.rmtree(site.folder / "store")
+    for folder in ("store", "out"):
+        shutil.rmtree(site.folder / folder)
     site.run(now=now).raise_for_status()
     assert before != after == published(site)
 

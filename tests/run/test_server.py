@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+import socket
 import subprocess
 import threading
 import urllib.request
@@ -176,3 +177,14 @@ def test_a_french_and_a_german_calendar_and_two_feeds(site):
     with serving(make_app(site.config())) as server:
         for path, greeting in greetings.items():
             assert re.findall(b"Bonjour|Hallo", get(f"{server}/{path}")[2]) == [greeting]
+
+
+@pytest.mark.parametrize("path", ["/plurio.xml", "/rpde", "/health"])
+def test_head_gets_no_body_even_with_gzip(site, server, path):
+    site.add(id=1)
+    site.run()
+    with socket.create_connection(("127.0.0.1", int(server.rpartition(":")[2]))) as client:
+        headers = "Host: here\r\nAccept-Encoding: gzip\r\nConnection: close\r\n"
+        client.sendall(f"HEAD {path} HTTP/1.1\r\n{headers}\r\n".encode())
+        head, _, body = client.makefile("rb").read().partition(b"\r\n\r\n")
+    assert (head.split()[1], body) == (b"200", b"")

@@ -9,10 +9,11 @@ import pytest
 
 from plurio_async.support import workers
 from tests.support.jobs import ProcessIds
+from tests.support.site import unnumbered
 
 
 def files(site):
-    return {file.name: file.read_bytes() for file in (site.folder / "out").iterdir()}
+    return {name: unnumbered(content) for name, content in site.public().items()}
 
 
 @pytest.fixture

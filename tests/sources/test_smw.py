@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import json
 from collections import Counter
 
@@ -309,3 +310,23 @@ async def test_captured_shapes_and_errors():
             await replay(refusal)
     with pytest.raises(SourceError, match="incomplete"):
         await replay(capture("result-too-large")[0])
+
+
+@pytest.mark.parametrize("answers", range(3))
+def test_a_wiki_that_dies_during_lookups_leaves_the_host_nothing_to_print(
+    site, wiki, answers, caplog
+):
+    lookups = []
+
+    def die(parameters, request):
+        if "[[:" in parameters.get("query", "") or parameters.get("prop") == "imageinfo":
+            lookups.append(parameters)
+        if len(lookups) > answers:
+            return web.Response(status=500)
+        return None
+
+    wiki.meddle, site.source["retries"] = die, 0
+    site.source["people"] = {"fields": {"email": "Has email"}}
+    assert "HTTP 500" in site.run().sources[0].error
+    gc.collect()
+    assert [record.getMessage() for record in caplog.records if record.name == "asyncio"] == []

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -13,7 +14,7 @@ import pytest
 import plurio_async
 from plurio_async.store import db, feed
 from tests.support import plurio
-from tests.support.site import LISTING
+from tests.support.site import LISTING, unnumbered
 
 RELEASED = Path(__file__).with_name("format_1")
 PUBLISHED = RELEASED / "published"
@@ -57,10 +58,20 @@ def test_the_next_night_changes_nothing(folder, options):
     assert (report.new.count, report.changed.count, report.gone.count) == (0, 0, 0)
     assert items(folder) == before
     for name in ("plurio.xml", "agenda.ics", "events.jsonld"):
-        assert (folder / "out" / name).read_bytes() == (PUBLISHED / name).read_bytes()
+        new, old = ((at / name).read_bytes() for at in (folder / "out", PUBLISHED))
+        assert unnumbered(new) == unnumbered(old)
     assert "Row 10: It has 13 cells under 11 headings. Quote the delimiters in it." in [
         one.reason for one in report.omitted
     ]
+
+
+def test_the_calendars_numbers_go_on_above_the_old_ones(folder):
+    night(folder)
+    new, old = (
+        list(map(int, re.findall(r"SEQUENCE:(\d+)", (at / "agenda.ics").read_text())))
+        for at in (folder / "out", PUBLISHED)
+    )
+    assert min(new) > max(old)
 
 
 def test_reading_and_a_dry_run_leave_it_in_format_1(folder):

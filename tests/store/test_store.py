@@ -2,7 +2,7 @@ import sqlite3
 from contextlib import closing
 from datetime import timedelta
 
-from plurio_async.store import db, last_delivery
+from plurio_async.store import db, losses
 from tests.support.site import NOW
 
 
@@ -51,7 +51,10 @@ def test_deleted_records_and_old_runs_are_pruned(site):
     site.run(now=NOW + timedelta(89))
     assert in_store(site, counts) == [(3, 3, 3, 3, 3)]
     site.run(now=NOW + timedelta(91))
-    assert in_store(site, counts) == [(2, 2, 2, 2, 2)]
+    assert in_store(site, counts) == [(2, 2, 2, 3, 2)]  # the feed's consumers live by the clock
+    in_store(site, "UPDATE feed SET deleted_at = date('now', '-91 days') WHERE data IS NULL")
+    site.run(now=NOW + timedelta(91))
+    assert in_store(site, "SELECT count(*) FROM feed") == [(2,)]
 
 
 def test_only_mapped_columns_are_kept(site):
@@ -80,7 +83,7 @@ def test_a_dry_run_that_loses_its_transaction_commits_nothing(site, monkeypatch)
     site.with_all_outputs().add_many(3)
     site.run()
     before = in_store(site, "SELECT * FROM outputs"), in_store(site, "SELECT * FROM parts")
-    monkeypatch.setattr(last_delivery, "setbacks", fill_the_disk)
+    monkeypatch.setattr(losses, "of_output", fill_the_disk)
     assert "dry run was stopped" in site.run(dry_run=True).error
     assert (
         in_store(site, "SELECT * FROM outputs"),

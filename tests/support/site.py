@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+import re
 import sqlite3
 from contextlib import closing
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from lxml import etree
 
 import plurio_async
+from plurio_async.store import feed
+from plurio_async.store.db import open_for_reading
 from tests.support import ROOT, plurio
 
 NOW = datetime(2031, 1, 1, 4)
@@ -139,6 +142,20 @@ class Site:
             for e in root.iter("event")
         }
 
+    def public(self):
+        """The published files, by name."""
+        return {file.name: file.read_bytes() for file in (self.folder / "out").iterdir()}
+
+    def calendar(self):
+        """Each published id's SEQUENCE and SUMMARY."""
+        text = (self.folder / "out" / "agenda.ics").read_text()
+        found = re.findall(r"(?s)\nUID:(.*?)\n.*?\nSEQUENCE:(\d+)\nSUMMARY:(.*?)\n", text)
+        return {key: (int(number), title) for key, number, title in found}
+
+    def feed(self, after=0):
+        with closing(open_for_reading(self.config().store)) as store:
+            return feed.page(store, "rpde", after, 100_000)
+
     def write_config(self):
         lines = (f"{key} = {toml(value)}\n" for key, value in self.settings.items())
         (self.folder / "config.toml").write_text("".join(lines), encoding="utf-8")
@@ -146,6 +163,15 @@ class Site:
     def cli(self, *arguments, **options):
         self.write_config()
         return plurio(*arguments, cwd=self.folder, **options)
+
+
+def night(number):
+    return NOW + timedelta(number)
+
+
+def unnumbered(content):
+    """A calendar's SEQUENCE depends on the clock."""
+    return re.sub(rb"SEQUENCE:\d+", b"", content)
 
 
 def causes(findings):

@@ -14,7 +14,7 @@ from tests.support.servers import free_port
 
 class Inbox:
     def __init__(self):
-        self.messages, self.logins = [], []
+        self.messages, self.logins, self.encrypted = [], [], []
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("nobody@"):
@@ -23,6 +23,7 @@ class Inbox:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        self.encrypted.append(session.ssl is not None)
         self.messages.append(
             email.message_from_bytes(envelope.content, policy=email.policy.default)
         )
@@ -38,7 +39,7 @@ class Inbox:
 
 
 @contextmanager
-def mail_server(site, tls=False):
+def mail_server(site, tls=False, certificate=True):
     """It would take a password in clear, so that a client which sends one is caught."""
     inbox, context = Inbox(), None
     site.settings["mail"] = {
@@ -49,7 +50,9 @@ def mail_server(site, tls=False):
     }
     if tls:
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        (authority := trustme.CA()).issue_cert("127.0.0.1").configure_cert(context)
+        authority = trustme.CA()
+        if certificate:
+            authority.issue_cert("127.0.0.1").configure_cert(context)
         authority.cert_pem.write_to_path(site.folder / "ca.pem")
         site.settings["mail"]["ca_file"] = "ca.pem"
     server = Controller(

@@ -16,6 +16,7 @@ from ...errors import ConfigError, SourceError
 from ...model.values import as_text, printable
 from ...sources import SOURCE_TYPES
 from ...sources.contract import SourceSettings
+from ...sources.deadline import Deadline
 from ...sources.fetching import suffix
 from ...sources.samples import Origin, Probing, Table
 from ...support.http import Http
@@ -61,8 +62,10 @@ async def _probe(settings: SourceSettings) -> list[Table]:
         return any(says(name, pattern) for pattern in TABLE_WORDS.values())
 
     with Threads() as thread:
-        async with aclosing(Http()) as http:
-            return await settings.probe(Probing(http, thread, promising))
+        deadline = Deadline()
+        async with aclosing(Http()) as http, deadline.within(settings.patience()):
+            tables = await settings.probe(Probing(http, thread, deadline, promising))
+    return tables
 
 
 async def draft(type_name: str, settings: SourceSettings, localisations: Path | None) -> str:
@@ -106,7 +109,7 @@ def _comment(text: str) -> str:
 def _head() -> Iterator[str]:
     yield "# Drafted from a look at the data. Lines that start with # are guesses or options."
     yield "# `plurio check` shows what this would publish."
-    yield from ('timezone = "Europe/Luxembourg"', 'store = "out/plurio.db"', "", "[publisher]")
+    yield from ('timezone = "Europe/Luxembourg"', 'store = "private/plurio.db"', "", "[publisher]")
     yield from ('# name = "Our museum"', '# email = "info@example.org"', "")
 
 

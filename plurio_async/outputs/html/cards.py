@@ -126,7 +126,8 @@ class Cards(Renderer, frozen=True):
         parts += (
             f"<p><b>{self._word(k)}</b> {escape(text)}</p>" for k, text in facts.items() if text
         )
-        links = [("website", url) for url in event.contact.urls] + [("tickets", event.ticket_url)]
+        links = [("website", url) for url in event.contact.urls]
+        links += [("tickets", event.ticket_url), ("online", event.online_url)]
         parts += (f'<a class="link" href="{escape(u)}">{self._word(k)}</a>' for k, u in links if u)
         summary = f"<summary>{self._word('details')}</summary>"
         return f"<details>{summary}{''.join(parts)}</details>" if parts else ""

@@ -49,7 +49,10 @@ class PlurioRenderer(Renderer, frozen=True):
         notes = []
         if choice.note:
             notes.append(choice.note)
-            self._name_the_real_place(event)
+            if event.place:
+                self._add_line(event, "place", str(event.place))
+        if event.online_url:
+            self._add_line(event, "online", event.online_url)
         if event.pictures or not elements.LANGUAGES.issuperset(event.descriptions):
             notes += _unsupported(event)
         element = self._xml.of(event, choice.place, self._where_to_go(event, choice.place))
@@ -60,10 +63,11 @@ class PlurioRenderer(Renderer, frozen=True):
             return needed.piece()
         return self._guide.piece(needed)
 
-    def _name_the_real_place(self, event: Event) -> None:
+    def _add_line(self, event: Event, label: str, value: str) -> None:
+        """To the description, for what the format has no other room for."""
         texts = event.descriptions
-        for code in list(texts or [self.language]) if event.place else ():
-            line = html.escape(labelled("place", code, str(event.place)), quote=False)
+        for code in list(texts or [self.language]):
+            line = html.escape(labelled(label, code, value), quote=False)
             texts[code] = f"{texts.get(code, '')}<p>{line}</p>"
 
     def _where_to_go(self, event: Event, shown: Place) -> str:

@@ -21,6 +21,7 @@ from .schema import Listings, compile_schema, imports
 Files = dict[str, bytes]
 """A document under the name "", and those that it imports under theirs."""
 
+_TIMEOUT = 30
 _READERS: dict[str, Callable[[Files], Any]] = {
     "localisations": lambda files: read_localisations(files[""]),
     "categories": lambda files: read_categories(files[""]),
@@ -56,14 +57,14 @@ class ListingLoader:
         address, problem = f"{name} {self._region} {location}", "it is not fetched offline"
         try:
             if self._fetch or not location.is_url:
-                files = {"": await self._get(name, location, threads)}
+                files = {"": await self._get(name, location)}
                 for other in await threads.run(imports, files[""]) if name == "schema" else ():
                     beside = (
                         urljoin(location, other)
                         if location.is_url
                         else Path(location).with_name(other)
                     )
-                    files[other] = await self._get(name, Location(beside), threads)
+                    files[other] = await self._get(name, Location(beside))
                 listing = await threads.run(_READERS[name], files)
                 if location.is_url:
                     await self._setup.store.run(
@@ -87,9 +88,11 @@ class ListingLoader:
             self._setup.notes.append(note)
         return await threads.run(_READERS[name], msgspec.msgpack.decode(copy))
 
-    async def _get(self, name: str, location: Location, threads: Threads) -> bytes:
+    async def _get(self, name: str, location: Location) -> bytes:
         if not location.is_url:
-            return await threads.run(_read_file, Path(location))
+            with anyio.move_on_after(_TIMEOUT), Threads() as own:  # it may be left behind
+                return await own.run(_read_file, Path(location))
+            raise ListingError(f"it cannot be read within {_TIMEOUT} s")
         request: dict[str, Any] = {}
         # The portal's two PHP listings take their filter by POST. Anything else is a plain file.
         if (
@@ -106,7 +109,7 @@ class ListingLoader:
             }
         method = "POST" if request else "GET"
         answer = await self._setup.http.request(
-            method, str(location), timeout=30, retries=1, **request
+            method, str(location), timeout=_TIMEOUT, retries=1, **request
         )
         if answer.status != 200:
             raise HttpError(f"HTTP {answer.status}")

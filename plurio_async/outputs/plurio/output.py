@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
 from msgspec import field
 
-from ...errors import ConfigError, Held, require
+from ...errors import ConfigError, Held
 from ...model import Organisation, Party
 from ...model.values import name_key
 from ...support.progress import Progress
@@ -56,10 +55,6 @@ class PlurioOutput(FileOutput, kw_only=True, frozen=True):
 
     def files(self) -> dict[str, str]:
         return {key: at for key, at in self._locations().items() if not at.is_url}
-
-    def check(self, key: str) -> None:
-        for name, file in self.files().items():
-            require(Path(file).is_file(), f"{key}.{name}", f"no file {file}.")
 
     def identifies(self, party: Party) -> bool:
         named = map(name_key, self.organisation_ids)

@@ -52,5 +52,5 @@ def _update(edition: Edition) -> None:
             feed.put(edition.db, edition.name, changes)
             edition.confirm(changes)
         ids = edition.withdrawn()
-        feed.delete_items(edition.db, edition.name, ids, edition.now)
+        feed.delete_items(edition.db, edition.name, ids)
         edition.confirm_withdrawn(ids)

@@ -9,7 +9,7 @@ from aiohttp import web
 from ...errors import StoreError
 from ...store import feed
 from ...store.access import opened
-from ...support.serving import takes_gzip
+from ...support.serving import compress
 
 PAGE_SIZE = 500
 
@@ -63,6 +63,5 @@ async def send_page(
             "Vary": "Accept-Encoding",
         },
     )
-    if takes_gzip(request):
-        response.enable_compression(web.ContentCoding.gzip)
+    compress(request, response)
     return response

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from icalendar.parser import Contentline
@@ -10,6 +9,7 @@ from icalendar.parser import Contentline
 from ...errors import SourceError
 from ...model import Note, Reason
 from ..fetching import decoding
+from ..files import SourceFile
 
 # Attendees and organisers are not among them, so their addresses never get past this module.
 _READ = {"UID", "SUMMARY", "DESCRIPTION", "LOCATION", "CATEGORIES", "URL", "IMAGE", "ATTACH"}
@@ -28,12 +28,12 @@ class Component(NamedTuple):
     """Without those of nested components, except in a VTIMEZONE."""
 
 
-def _unfolded(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+def _unfolded(calendar: SourceFile, encoding: str) -> Iterator[tuple[int, str]]:
     start, parts = 1, [""]
     # A fold may split a character, so lines are joined before their bytes are judged.
     with (
         decoding(encoding, lambda: start),
-        path.open(encoding=encoding, errors="surrogateescape") as file,
+        calendar.open_text(encoding, errors="surrogateescape") as file,
     ):
         for number, line in enumerate(file, 1):
             if line[0] in " \t":
@@ -52,12 +52,12 @@ def _unfolded(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
         yield start, "".join(parts)
 
 
-def components(path: Path, encoding: str) -> Iterator[Component]:
+def components(calendar: SourceFile, encoding: str) -> Iterator[Component]:
     """Raises at the end of a file that is cut short: it must not read as a smaller calendar."""
     open_ones: list[Component] = []
     complete = False
     number = 1
-    for number, line in _unfolded(path, encoding):
+    for number, line in _unfolded(calendar, encoding):
         word, _, name = line[:40].strip().lstrip("\ufeff").upper().partition(":")
         if word == "BEGIN" and (open_ones or name == "VCALENDAR"):
             open_ones.append(Component(name, number, []))

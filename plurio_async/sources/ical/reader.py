@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby, islice
-from pathlib import Path
 from typing import NamedTuple
 
 from icalendar.parser import split_on_unescaped_comma, unescape_backslash
@@ -11,9 +10,10 @@ from icalendar.parser import split_on_unescaped_comma, unescape_backslash
 from ...errors import SourceError
 from ...model import Note, Reason, Unreadable
 from ...model.values import Row, Value
+from ...pipes.identity import derived_key
 from ...support.stopping import checkpoint
 from ..contract import Context, FileSource, Reader, Send
-from ..fetching import local_file
+from ..files import SourceFile, source_file
 from ..mapping import PROBLEM
 from .clock import Clock, iso
 from .components import Properties, components, properties
@@ -38,6 +38,14 @@ def _is_public(event: Properties) -> bool:
     return all(value.strip().upper() in ("", "PUBLIC") for _, value in event.get("CLASS", ()))
 
 
+def _uid(event: Properties) -> str:
+    """One that is made of a private entry's title must not show it."""
+    if uid := _text(event, "UID"):
+        return uid
+    made = f"{_text(event, 'DTSTART')} {_text(event, 'SUMMARY')}"
+    return made if _is_public(event) else derived_key(made)
+
+
 class CalendarReader(Reader):
     settings: FileSource
 
@@ -47,30 +55,29 @@ class CalendarReader(Reader):
 
     async def read(self, send: Send) -> None:
         settings = self.settings
-        async with local_file(settings.path, self.context.http, settings.timeout) as path:
+        async with source_file(settings.path, self.context, settings.timeout) as file:
             try:
-                await self.context.thread.run(self._set_aside, path)
+                await self.context.thread.run(self._set_aside, file)
             except SourceError as error:
                 raise SourceError(f"{settings.path.shown}: {error}") from None
         await self.pump(self._rows(), send)
 
-    def _set_aside(self, path: Path) -> None:
-        entries, count = self._entries(path), 0
+    def _set_aside(self, file: SourceFile) -> None:
+        entries, count = self._entries(file), 0
         while batch := list(islice(entries, 200)):
             checkpoint()
             self.spool.add(batch)
             self.context.scanned(count := count + len(batch))
 
-    def _entries(self, path: Path) -> Iterator[tuple[str, Revision]]:
-        for component in components(path, self._encoding):
+    def _entries(self, file: SourceFile) -> Iterator[tuple[str, Revision]]:
+        for component in components(file, self._encoding):
             if component.name == "VTIMEZONE":
                 self._clock.define(component.lines)
             elif component.name == "VCALENDAR":
                 self._clock.floating = _text(properties(component)[0], "X-WR-TIMEZONE")
             elif component.name == "VEVENT":
                 event, problem = properties(component)
-                uid = _text(event, "UID") or f"{_text(event, 'DTSTART')} {_text(event, 'SUMMARY')}"
-                yield uid, Revision(component.line, problem, event)
+                yield _uid(event), Revision(component.line, problem, event)
 
     def _rows(self) -> Iterator[Row]:
         columns = self.context.maps["events"].columns
@@ -116,7 +123,7 @@ class CalendarReader(Reader):
         start, end = self._clock.period(event)
         dates: dict[str, Value] = {"id": uid, "start": iso(start), "end": end and iso(end)}
         if not _is_public(event):
-            return dates  # unpublished, and its texts stay out of the store too
+            return dates | {"published": False}  # its texts stay out of the store too
         pictures = [
             link
             for name in ("IMAGE", "ATTACH")

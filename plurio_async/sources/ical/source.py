@@ -9,7 +9,8 @@ from ...model import Kind
 from ...pipes.rules import Dialect
 from ...support.settings import Text
 from ..contract import Context, FileSource, Mapped, Reader
-from ..fetching import UTF_8, check_encoding, local_file
+from ..fetching import UTF_8, check_encoding
+from ..files import SourceFile, source_file
 from ..mapping import PROBLEM
 from ..samples import SAMPLE, Origin, Probing, Table, sampled
 
@@ -48,14 +49,14 @@ class CalendarSource(FileSource, kw_only=True, frozen=True):
         return None
 
     async def probe(self, probing: Probing) -> list[Table]:
-        async with local_file(self.path, probing.http, self.timeout) as path:
-            return await probing.thread.run(_sample, path, self.encoding)
+        async with source_file(self.path, probing, self.timeout) as file:
+            return await probing.thread.run(_sample, file, self.encoding)
 
 
-def _sample(path: Path, encoding: str) -> list[Table]:
+def _sample(file: SourceFile, encoding: str) -> list[Table]:
     from .components import components, properties
 
-    found = (properties(c)[0] for c in components(path, encoding) if c.name == "VEVENT")
+    found = (properties(c)[0] for c in components(file, encoding) if c.name == "VEVENT")
     public = (event for event in islice(found, SAMPLE) if "CLASS" not in event)
     header = ("SUMMARY", "DTSTART", "LOCATION", "DESCRIPTION")
     rows = (

@@ -11,6 +11,9 @@ from ...support.identifiers import quoted
 from ...support.sqlite import Db
 from ...support.threads import Threads
 
+CLOSING = 0.5
+"""Seconds after which a connection that does not close is left behind."""
+
 Pick = Callable[[Sequence[Value]], Row]
 
 
@@ -61,4 +64,4 @@ class SqliteFile:
         return [quoted(as_text(name)) for (name,) in await self.fetch(1000, tuple)]
 
     async def aclose(self) -> None:
-        await self._threads.close_with(lambda: self._db.close() if self._db else None)
+        await self._threads.close_with(lambda: self._db.close() if self._db else None, CLOSING)

@@ -14,7 +14,7 @@ from ...errors import SourceError
 from ...model.values import Row
 from ...support.identifiers import quoted
 from ...support.threads import Threads, interruptible
-from .connection import Pick
+from .connection import CLOSING, Pick
 
 T = TypeVar("T")
 
@@ -152,6 +152,6 @@ class OdbcConnection:
                         resource.close() if resource is not None else anyio.lowlevel.checkpoint()
                     )
 
-        with self._canceller, anyio.move_on_after(0.5, shield=True):
+        with self._canceller, anyio.move_on_after(CLOSING, shield=True):
             if self._db is not None:
                 await close()

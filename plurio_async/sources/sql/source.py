@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import aclosing, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -53,6 +54,9 @@ class SqlSource(SourceSettings, kw_only=True, frozen=True):
     def reader(self, context: Context) -> Reader:
         return SqlReader(self, context)
 
+    def patience(self) -> float:
+        return self.timeout
+
     def checked(self, key: str, folder: Path) -> Self:
         for kind in self.sections():
             require(getattr(self, kind).query, f"{key}.{kind}.query", "this key is required.")
@@ -80,8 +84,9 @@ class SqlSource(SourceSettings, kw_only=True, frozen=True):
 
     async def probe(self, probing: Probing) -> list[Table]:
         async with aclosing(self.connect(probing.thread, "UTC")) as db:
-            await db.open()
-            names = await db.tables()
+            with probing.deadline.waiting("connecting"):
+                await db.open()
+                names = await db.tables()
         tables = []
         for name in names[:300]:
             # One that we may not read, or that takes too long, is passed over.
@@ -118,21 +123,20 @@ class SqlReader(Reader):
     async def read(self, send: Send) -> None:
         settings, context = self.settings, self.context
         async with aclosing(settings.connect(context.thread, context.zone.key)) as db:
-            await db.open()
+            with context.deadline.waiting("connecting"):
+                await db.open()
             for table in self.tables():
-                query = getattr(settings, table.kind).query
-                await _stream(db, query, table, settings.timeout, self.sink(table.kind, send))
+                await self._stream(db, table, self.sink(table.kind, send))
 
-
-async def _stream(db: Connection, query: str, table: FieldMap, limit: float, send: Send) -> None:
-    """Only the time spent waiting for the database counts against the limit."""
-    with anyio.move_on_after(limit) as scope:
-        pick = table.picker(await db.execute(query))
+    async def _stream(self, db: Connection, table: FieldMap, send: Send) -> None:
+        waiting = partial(self.context.deadline.waiting, f"the {table.kind} query")
+        with waiting():
+            pick = table.picker(await db.execute(getattr(self.settings, table.kind).query))
         size = FIRST_BATCH
-        while rows := await db.fetch(size, pick):
+        while True:
+            with waiting():
+                rows = await db.fetch(size, pick)
+            if not rows:
+                return
             size = next_size(rows)
-            left, scope.deadline = scope.deadline - anyio.current_time(), float("inf")
             await send(rows)
-            scope.deadline = anyio.current_time() + left
-        return
-    raise SourceError(f"the {table.kind} query was stopped at its timeout of {limit:g} s")

@@ -16,7 +16,8 @@ from ...pipes.rules import Dialect
 from ...support.secrets import Location
 from ...support.settings import Text
 from ..contract import Context, EventSection, FileSource, Mapped, Reader, Section, Send
-from ..fetching import UTF_8, check_encoding, local_file, suffix
+from ..fetching import UTF_8, check_encoding, suffix
+from ..files import SourceFile, source_file
 from ..mapping import PROBLEM, ROW_NUMBER
 from ..samples import SAMPLE, Origin, Probing, Table, sampled
 from .grids import WORKBOOKS, Grid, grids
@@ -67,39 +68,39 @@ class TableSource(FileSource, kw_only=True, frozen=True):
         return None
 
     async def probe(self, probing: Probing) -> list[Table]:
-        async with local_file(self.path, probing.http, self.timeout) as path:
-            return await probing.thread.run(_sheets, self.grids(path, self.path, None))
+        async with source_file(self.path, probing, self.timeout) as file:
+            return await probing.thread.run(_sheets, self.grids(file, self.path, None))
 
     def location_of(self, kind: Kind) -> Location:
         own: Location | None = getattr(self, kind).path
         return own or self.path
 
     def grids(
-        self, path: Path, location: Location, sheet: str | None
+        self, file: SourceFile, location: Location, sheet: str | None
     ) -> Generator[tuple[str, Grid], None, None]:
-        """`path` is the local copy of `location`."""
-        return grids(path, self.format or suffix(location), self.encoding, sheet)
+        """`file` is that of `location`."""
+        return grids(file, self.format or suffix(location), self.encoding, sheet)
 
 
 class TableReader(Reader):
     settings: TableSource
 
     async def read(self, send: Send) -> None:
-        files: dict[Location, Path] = {}
+        files: dict[Location, SourceFile] = {}
         async with AsyncExitStack() as stack:
             for table in self.tables():
                 location = self.settings.location_of(table.kind)
                 if location not in files:
-                    download = local_file(location, self.context.http, self.settings.timeout)
-                    files[location] = await stack.enter_async_context(download)
+                    opening = source_file(location, self.context, self.settings.timeout)
+                    files[location] = await stack.enter_async_context(opening)
                 rows = self._rows(files[location], location, table)
                 await self.pump(rows, self.sink(table.kind, send))
 
-    def _rows(self, path: Path, location: Location, table: FieldMap) -> Iterator[Row]:
+    def _rows(self, file: SourceFile, location: Location, table: FieldMap) -> Iterator[Row]:
         sheet = getattr(self.settings, table.kind).sheet
         try:
-            with closing(self.settings.grids(path, location, sheet)) as candidates:
-                yield from rows_in(table, candidates)
+            with closing(self.settings.grids(file, location, sheet)) as candidates:
+                yield from rows_in(table, candidates, quote_header=not location.is_url)
         except SourceError as error:
             raise SourceError(f"{location.shown}: {error}") from None
 

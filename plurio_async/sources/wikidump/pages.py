@@ -5,14 +5,23 @@ import gzip
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from lxml import etree
 
 from ...errors import SourceError
 from ...support import safe_xml
+from ...support.stopping import checkpoint
+from ..files import SourceFile
+
+LARGEST_PAGE = 2 * 2**20
+"""Characters of wikitext, as on a wiki with the usual settings."""
+LARGEST_ELEMENT = 64 * 2**20
+"""Bytes of XML without the end of a page or a revision. They are held in memory together."""
+MOST_EXPANSION, FREE_EXPANSION = 100, 512 * 2**20
+"""An archive may expand to that many times its size, or in any case to that many bytes."""
 
 CATEGORY = 14
 _CANONICAL = "Talk|User|User talk|Project|Project talk|File|File talk|MediaWiki|MediaWiki talk"
@@ -27,6 +36,10 @@ class Page(NamedTuple):
     timestamp: str
     text: str
 
+    @property
+    def too_large(self) -> bool:
+        return len(self.text) > LARGEST_PAGE
+
 
 @lru_cache(1024)
 def normal_title(title: str) -> str:
@@ -34,9 +47,32 @@ def normal_title(title: str) -> str:
     return title[:1].upper() + title[1:]
 
 
+class _Limited:
+    """What the parser reads from."""
+
+    def __init__(self, xml: IO[bytes], stored_size: int) -> None:
+        self._xml = xml
+        self._most = max(stored_size * MOST_EXPANSION, FREE_EXPANSION) if stored_size else None
+        self._read = self.held = 0
+
+    def read(self, size: int = 2**15, /) -> bytes:
+        checkpoint()
+        chunk = self._xml.read(size)
+        self._read += len(chunk)
+        self.held += len(chunk)
+        if self.held > LARGEST_ELEMENT:
+            raise SourceError(f"a page is larger than the limit of {LARGEST_ELEMENT >> 20} MB")
+        if self._most and self._read > self._most:
+            raise SourceError(
+                f"it expands to more than {MOST_EXPANSION} times its size, which is the limit. "
+                "Unpack it first."
+            )
+        return chunk
+
+
 class Dump:
-    def __init__(self, path: Path, suffix: str) -> None:
-        self._path, self._open = path, _OPENERS.get(suffix, open)
+    def __init__(self, file: SourceFile, suffix: str) -> None:
+        self._file, self._unpack = file, _OPENERS.get(suffix, nullcontext)
         self.namespaces = {name: n for n, name in enumerate(_CANONICAL.split("|"), 1)}
         self.namespaces |= {"Image": 6, "Property": 102, "Form": 106, "Concept": 108}
         self.link_base = ""
@@ -44,8 +80,9 @@ class Dump:
     def pages(self) -> Iterator[Page]:
         count = 0
         try:
-            with self._open(self._path, "rb") as file:
-                for count, page in enumerate(self._parse(file), 1):  # noqa: B007
+            with self._file.open() as stored, self._unpack(stored) as xml:
+                pages = self._parse(_Limited(xml, self._file.size))
+                for count, page in enumerate(pages, 1):  # noqa: B007
                     yield page
         except etree.XMLSyntaxError as error:
             raise SourceError(f"it is cut short or is not XML: {error.msg}") from None
@@ -54,7 +91,7 @@ class Dump:
         if not count:
             raise SourceError("it has no <page> elements")
 
-    def _parse(self, file: Any) -> Iterator[Page]:
+    def _parse(self, file: _Limited) -> Iterator[Page]:
         newest: dict[str, str] | None = None
         checked = False
         tags = ("{*}page", "{*}revision", "{*}siteinfo", "{*}logitem")
@@ -64,6 +101,7 @@ class Dump:
             **safe_xml.OPTIONS,
         }
         for _, element in etree.iterparse(file, tag=tags, **options):
+            file.held = 0
             if not checked:
                 safe_xml.refuse_entities(element)
                 checked = True

@@ -13,10 +13,11 @@ from ...model.values import Row, Value
 from ...pipes.fieldmap import FieldMap, column_key
 from ...support.markup import without_struck
 from ..contract import Reader, Send
-from ..fetching import local_file, suffix
+from ..fetching import suffix
+from ..files import source_file
 from ..wikipages import page_row, with_series
 from .facts import Values, template_key
-from .pages import Dump, normal_title
+from .pages import LARGEST_PAGE, Dump, normal_title
 from .scan import Scan, Summary
 from .settings import RULE, DumpSettings
 
@@ -37,8 +38,8 @@ class DumpReader(Reader):
         sections = {kind: settings.section(kind) for kind in context.maps}
         templates = frozenset(template_key(s.template) for s in sections.values() if s.template)
         properties = {column_key(name) for table in self.tables() for name in table.columns}
-        async with local_file(settings.path, context.http, settings.timeout) as path:
-            self._dump = Dump(path, suffix(settings.path))
+        async with source_file(settings.path, context, settings.timeout) as file:
+            self._dump = Dump(file, suffix(settings.path))
             scan = Scan(self._dump, templates, properties, self.spool)
             try:
                 await context.thread.run(
@@ -61,7 +62,9 @@ class DumpReader(Reader):
         table, tree = self.context.maps["events"], self._trees["events"]
         for _, revisions in groupby(self.spool.in_order(), key=itemgetter(0)):
             page = _newest(map(itemgetter(1), revisions))
-            if page.redirect or (not page.facts and tree.isdisjoint(page.categories)):
+            if page.redirect or (
+                not (page.facts or page.too_large) and tree.isdisjoint(page.categories)
+            ):
                 continue
             dates = [self._row(table, page, _series(v)) for v in page.facts.get("series", ())]
             for row in self._own_rows(table, page):
@@ -80,6 +83,8 @@ class DumpReader(Reader):
         anything_goes = not (section.category or section.template)
         if not uses and (anything_goes or self._trees[table.kind].intersection(page.categories)):
             uses = [{}]
+        if page.too_large and table.kind == "events":
+            return [self._row(table, page, {}, Reason.PAGE_TOO_LARGE(megabytes=LARGEST_PAGE >> 20))]
         if page.facts.get("unreadable") and table.kind == "events":
             return [self._row(table, page, {}, Reason.UNCLOSED_PAGE())]
         return [

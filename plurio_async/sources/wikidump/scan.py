@@ -30,6 +30,8 @@ class Summary(NamedTuple):
     shown: str
     categories: tuple[str, ...]
     facts: Facts
+    too_large: bool = False
+    """Whether it may hold facts, but is past the limit for parsing."""
 
 
 class Unparsed(NamedTuple):
@@ -77,11 +79,15 @@ class Scan:
             if page.namespace == CATEGORY:
                 name = normal_title(page.title.partition(":")[2])
                 self.parents[name] = self._summary(page).categories
-            if page.namespace in namespaces and self._can_matter(page.text):
-                waiting.append(Unparsed(self._summary(page), page.text))
-                size += len(page.text)
-            elif page.namespace in namespaces:
-                plain.append(self._summary(page))
+            if page.namespace in namespaces:
+                summary = self._summary(page)
+                if not self._can_matter(page.text):
+                    plain.append(summary)
+                elif page.too_large:
+                    plain.append(summary._replace(too_large=True))
+                else:
+                    waiting.append(Unparsed(summary, page.text))
+                    size += len(page.text)
             if size > _BATCH:
                 yield waiting
                 waiting, size = [], 0

@@ -9,7 +9,8 @@ from ...errors import require
 from ...model import Kind
 from ...pipes.rules import Dialect
 from ..contract import Context, Mapped, Reader
-from ..fetching import local_file, suffix
+from ..fetching import suffix
+from ..files import SourceFile, source_file
 from ..samples import SAMPLE, Origin, Probing, Table
 from ..wikipages import page_columns
 from .settings import RULE, DumpSettings
@@ -42,18 +43,20 @@ class DumpSource(DumpSettings, kw_only=True, frozen=True):
         return None
 
     async def probe(self, probing: Probing) -> list[Table]:
-        async with local_file(self.path, probing.http, self.timeout) as path:
-            return await probing.thread.run(_templates, path, suffix(self.path))
+        async with source_file(self.path, probing, self.timeout) as file:
+            return await probing.thread.run(_templates, file, suffix(self.path))
 
 
-def _templates(path: Path, ending: str) -> list[Table]:
+def _templates(file: SourceFile, ending: str) -> list[Table]:
     from .facts import read_facts, template_key
     from .pages import Dump
 
     tables: dict[str, Table] = {}
     uses: Counter[str] = Counter()
-    for page in Dump(path, ending).pages():
-        called = re.findall(r"\{\{\s*(\w[\w ]{0,60})\s*\|", page.text) if not page.namespace else []
+    for page in Dump(file, ending).pages():
+        if page.namespace or page.too_large:
+            continue
+        called = re.findall(r"\{\{\s*(\w[\w ]{0,60})\s*\|", page.text)
         names = {template_key(name): name.strip() for name in called}
         uses.update(names.keys())
         if wanted := frozenset(key for key in names if uses[key] <= SAMPLE // 4):

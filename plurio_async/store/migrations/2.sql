@@ -1,4 +1,15 @@
--- Format 2. The tables `bodies`, `runs`, `listings`, `outputs` and `counter` stay as in 1.sql.
+-- Format 2. The tables `bodies`, `listings` and `counter` stay as in 1.sql.
+
+-- 0 from the moment that a run's report is to be mailed until a server has taken it.
+ALTER TABLE runs ADD COLUMN told INTEGER NOT NULL DEFAULT 1;
+
+-- The run whose delivery the guard compares with; 0 if it is to compare with none.
+ALTER TABLE outputs ADD COLUMN guarded INTEGER NOT NULL DEFAULT 0;
+-- Whether the guard has held it since.
+ALTER TABLE outputs ADD COLUMN held INTEGER NOT NULL DEFAULT 0;
+-- Of the file that it left: the time in nanoseconds, and the digest.
+ALTER TABLE outputs ADD COLUMN file_time INTEGER;
+ALTER TABLE outputs ADD COLUMN file_digest TEXT;
 
 ALTER TABLE versions RENAME TO old_versions;
 ALTER TABLE records RENAME TO old_records;
@@ -15,7 +26,11 @@ CREATE TABLE versions (
     day INTEGER,               -- if it depends on the day of the run: that day's ordinal
     content INTEGER NOT NULL,  -- digest of what came out
     state TEXT NOT NULL,       -- live, cancelled, omitted or unpublished
+    public_id TEXT NOT NULL,
     title TEXT NOT NULL,
+    called_off INTEGER NOT NULL,  -- whether the source says that it, or a date of it, is off
+    timed INTEGER NOT NULL,    -- whether it has a time of day
+    placed INTEGER NOT NULL,   -- 2 with a place, 1 with only a meeting point, else 0
     starts INTEGER,            -- wall-clock seconds
     ends INTEGER,
     sure INTEGER NOT NULL,     -- 0 if an unreadable date may lie after `ends`
@@ -83,20 +98,51 @@ CREATE TABLE parts (
     source TEXT NOT NULL,
     key TEXT NOT NULL,
     recipe INTEGER NOT NULL,   -- digest of the output's settings and the code
+    run INTEGER NOT NULL,      -- that made it
     change INTEGER NOT NULL,   -- the record's
     clock INTEGER,             -- the time of the run, in wall-clock seconds, if the renderer got it
     pieces BLOB NOT NULL,      -- the refs of the pieces that it needs, as 64-bit integers
     id TEXT NOT NULL,          -- the published id
     content INTEGER,           -- digest of `body`; NULL if the output leaves the event out
+    ends INTEGER,              -- the event's; NULL if it is left out or cancelled
     harm INTEGER NOT NULL,     -- 0 none, 1 at a place that stands in, 2 left out
     notes TEXT,                -- JSON; an omission is the last
     in_charge TEXT NOT NULL,
     body BLOB
 );
--- With these two, finding the stale parts and the notes reads no bodies.
-CREATE INDEX parts_by_key ON parts (output, source, key, recipe, change, clock, pieces);
-CREATE INDEX noted_parts ON parts (output, source, key, content, harm, notes, in_charge)
+-- With these two, the guard and the search for stale parts and for notes read no bodies.
+CREATE INDEX parts_by_key ON parts (output, source, key, recipe, change, clock, run, ends, pieces);
+CREATE INDEX noted_parts ON parts (output, source, key, content, notes, in_charge)
     WHERE notes NOT NULL;
+
+-- The events of an output's last delivery whose parts have been dropped since. Together with the
+-- parts that are as old as that delivery, they are what the public has.
+CREATE TABLE replaced (
+    output TEXT NOT NULL,
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    id TEXT NOT NULL,
+    ends INTEGER NOT NULL,
+    harm INTEGER NOT NULL,
+    PRIMARY KEY (output, source, key)
+) WITHOUT ROWID;
+CREATE TRIGGER keep_what_the_public_has AFTER DELETE ON parts
+WHEN old.ends NOT NULL AND old.run <= (SELECT guarded FROM outputs WHERE name = old.output)
+BEGIN
+    INSERT OR IGNORE INTO replaced
+    VALUES (old.output, old.source, old.key, old.id, old.ends, old.harm);
+END;
+
+-- The losses that the guard has let pass lately, and that have not been made good.
+CREATE TABLE losses (
+    kind TEXT NOT NULL,            -- source or output
+    name TEXT NOT NULL,
+    id TEXT NOT NULL,              -- the event's published id
+    ends INTEGER NOT NULL,         -- its published end
+    day INTEGER NOT NULL,          -- the ordinal of the day on which it was lost
+    of_upcoming INTEGER NOT NULL,  -- how many there were that day
+    PRIMARY KEY (kind, name, id)
+) WITHOUT ROWID;
 
 -- What several parts share, such as a building in the guide of the plurio file.
 CREATE TABLE pieces (
@@ -109,13 +155,12 @@ CREATE TABLE pieces (
     UNIQUE (output, ref)
 );
 
--- The notes of each output's last delivery, which are the guard's memory of it.
+-- The notes of each output's last delivery.
 CREATE TABLE output_notes (
     output TEXT NOT NULL,
     source TEXT NOT NULL,
     key TEXT NOT NULL,
     omitted INTEGER NOT NULL,
-    harm INTEGER NOT NULL,
     notes TEXT NOT NULL,
     PRIMARY KEY (source, key, output)
 ) WITHOUT ROWID;
@@ -125,7 +170,8 @@ CREATE TABLE deliveries (
     output TEXT NOT NULL,
     id TEXT NOT NULL,
     source TEXT NOT NULL,
-    content INTEGER,  -- of the part; NULL if it is to be delivered again
+    content INTEGER,   -- of the part; NULL if it is to be delivered again
+    revision INTEGER,  -- if the output numbers them: rises whenever `content` changes
     PRIMARY KEY (output, id)
 ) WITHOUT ROWID;
 
@@ -154,7 +200,10 @@ UPDATE bodies SET data = data_with_categories(data, v.links),
 FROM old_versions v WHERE v.id = bodies.id;
 
 INSERT INTO versions
-SELECT id, source, key, NULL, x'', NULL, content_of(data, named_links(links), state), state, title,
+SELECT id, source, key, NULL, x'', NULL, content_of(data, named_links(links), state), state,
+    json_extract(CAST(data AS TEXT), '$.id'), title, state = 'cancelled', is_timed(data),
+    CASE WHEN json_extract(CAST(links AS TEXT), '$[0]') NOT NULL THEN 2
+        WHEN json_extract(CAST(links AS TEXT), '$[1]') NOT NULL THEN 1 ELSE 0 END,
     starts, ends, sure, named_links(links), coded_notes(json_extract(CAST(notes AS TEXT), '$[1]')),
     coalesce(json_extract(CAST(notes AS TEXT), '$[0]'), '')
 FROM old_versions JOIN bodies USING (id);
@@ -173,12 +222,30 @@ SELECT source, kind, key, 1, deleted_at,
 FROM guide;
 
 INSERT INTO output_notes
-SELECT output, source, key, max(omitted), max(loss),
+SELECT output, source, key, max(omitted),
     coded_notes(json_group_array(json_array(cause, reason)))
 FROM (SELECT * FROM remarks ORDER BY rowid) GROUP BY output, source, key;
 
+-- Format 1 did not note which events an output left out as duplicates, so all that may be are.
+UPDATE outputs SET guarded = run;
+WITH harms AS (
+    SELECT output, source, key, max(omitted) AS omitted, max(loss) AS harm FROM remarks
+    GROUP BY output, source, key
+), lookalikes AS (
+    SELECT v.starts, fold(v.title) FROM records r JOIN versions v ON v.id = r.version
+    WHERE r.since NOT NULL GROUP BY 1, 2 HAVING min(r.source) != max(r.source)
+)
+INSERT INTO replaced
+SELECT o.name, r.source, r.key, v.public_id, r.ends, coalesce(h.harm, 0)
+FROM outputs o CROSS JOIN records r CROSS JOIN versions v ON v.id = r.version
+LEFT JOIN harms h ON (h.output, h.source, h.key) = (o.name, r.source, r.key)
+WHERE r.state = 'live' AND r.since <= o.run AND h.omitted IS NOT 1
+AND r.source IN (SELECT value FROM json_each(o.sources))
+AND ((r.starts, fold(v.title)) IN lookalikes) IS NOT TRUE;
+
 INSERT INTO feed SELECT change, 'rpde', id, source, deleted_at, data FROM old_feed;
-INSERT INTO deliveries SELECT output, id, source, digest(data) FROM feed WHERE data NOT NULL;
+INSERT INTO deliveries (output, id, source, content)
+SELECT output, id, source, digest(data) FROM feed WHERE data NOT NULL;
 
 DROP TABLE old_versions;
 DROP TABLE old_records;

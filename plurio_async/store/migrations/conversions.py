@@ -6,6 +6,7 @@ from zoneinfo import available_timezones
 import msgspec
 
 from ...model import Event, Organisation, Person, Place, Reason, causes
+from ...model.values import fold
 from ...pipes.links import Links
 from ...support.packing import digest, pack
 from ...support.sqlite import Db, as_json
@@ -29,7 +30,9 @@ def register(db: Db) -> None:
         coded_notes,
         coded_rows,
         zone_of,
+        is_timed,
         digest,
+        fold,
     ):
         db.create_function(function.__name__, -1, function, deterministic=True)
 
@@ -43,6 +46,10 @@ def data_with_categories(data: bytes, listed: bytes) -> bytes:
     event = msgspec.json.decode(data, type=Event)
     *_, event.categories = msgspec.json.decode(listed, type=_ListedLinks)
     return encode_event(event)
+
+
+def is_timed(data: bytes) -> bool:
+    return any(one.start is not None for one in msgspec.json.decode(data, type=Event).schedule)
 
 
 def coded_notes(pairs: str | bytes | None) -> str | None:
