@@ -65,7 +65,19 @@ def timings(folder: Path, count: int) -> Iterator[Timing]:
                 configure(folder, made[f"SQL, {shape}"], {name: output}),
                 None,
             )
+    yield duplicates(folder, count)
     yield from commands(folder, made["SQL, plain"], count)
+
+
+def duplicates(folder: Path, count: int) -> Timing:
+    """Two sources have the same events, all with one title and one start."""
+    rows = (f"{n},Nuit des musées,2099-05-10 18:00,Museum {n}\n" for n in range(count // 2))
+    (folder / "night.csv").write_text("id,title,start,place\n" + "".join(rows), encoding="utf-8")
+    fields = {name: name for name in ("id", "title", "start", "place")}
+    source = {"type": "table", "path": "night.csv", "events": {"fields": fields}}
+    both = {"one": source, "other": source}
+    config = configure(folder, source, {"ical": ALL_OUTPUTS["ical"]}, sources=both)
+    return both_ways("two sources, every event in both", config, None)
 
 
 def commands(folder: Path, source: Any, count: int) -> Iterator[Timing]:
@@ -79,7 +91,7 @@ def commands(folder: Path, source: Any, count: int) -> Iterator[Timing]:
     by_sql = measure(PLURIO, "sql", "SELECT id, title, place FROM events", "-c", config).seconds
     yield "`sql` and `events()`", by_sql, measure(sys.executable, PROBES, "iterate", config).seconds
     with server([PLURIO, "serve", "-c", config], "/health") as address:
-        for page, after in (("first", 0), ("last", 10**12)):
+        for page, after in (("first", 0), ("last", 10**17)):
             started = time.perf_counter()
             fetch(f"{address}/rpde?afterChangeNumber={after}")
             yield f"the feed's {page} page", time.perf_counter() - started, None

@@ -1,7 +1,8 @@
 """The same event from two sources is published from the one that is configured first."""
 
-from collections.abc import Sequence
-from itertools import islice, permutations
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from ..model import Event, Place
@@ -19,7 +20,10 @@ class Copy(NamedTuple):
 
 
 Duplicates = dict[Copy, list[Copy]]
-"""For each event that repeats others: those others, which are from earlier sources."""
+"""For each event that repeats others: those others, which are from earlier sources.
+
+Of several that an output cannot tell apart, it has the first.
+"""
 
 
 def find_duplicates(snapshot: Snapshot, like: Event | None = None) -> Duplicates:
@@ -27,11 +31,62 @@ def find_duplicates(snapshot: Snapshot, like: Event | None = None) -> Duplicates
     found: Duplicates = {}
     for group in snapshot.lookalikes(like.schedule[0] if like else None):
         group.sort(key=lambda event: snapshot.sources.index(event.source))
-        for position, event in enumerate(group):
-            earlier = [other for other in group[:position] if _repeats(event, other)]
+        seen = _ByPlace()
+        for event in group:
+            earlier = [other for other in seen.near(event) if _repeats(event, other)]
             if earlier:
                 found[_copy(event)] = list(map(_copy, earlier))
+            seen.add(event)
     return found
+
+
+class _ByPlace:
+    """Events with one title and one start, as a night of museums has at a thousand places."""
+
+    def __init__(self) -> None:
+        self._kinds: set[object] = set()
+        self._shelves: defaultdict[_Label, list[tuple[int, Event]]] = defaultdict(list)
+
+    def add(self, event: Event) -> None:
+        labels = frozenset(_labels(event, seeking=False))
+        kind = (event.source, event.categories, _starts(event), labels)
+        if kind not in self._kinds:
+            self._kinds.add(kind)
+            for label in labels:
+                self._shelves[label].append((len(self._kinds), event))
+
+    def near(self, event: Event) -> list[Event]:
+        """Those that may be at its place, in the order in which they were added."""
+        shelves = (self._shelves[label] for label in _labels(event, seeking=True))
+        numbered = {number: other for shelf in shelves for number, other in shelf}
+        return [numbered[number] for number in sorted(numbered)]
+
+
+_Label = tuple[object, ...]
+
+
+def _labels(event: Event, seeking: bool) -> Iterator[_Label]:
+    """A place is filed under a label by which each that `_same_place` accepts seeks it."""
+    place = event.place or event.meeting_point
+    if place is None:
+        yield ("no place",)
+        return
+    name, address = fold(place.name), place.address
+    if place.plurio_id:
+        yield "id", place.plurio_id
+    if address.postcode:
+        yield "name and postcode", name, address.postcode
+        if address.street:
+            yield "street", fold(f"{address.number} {address.street}"), address.postcode
+    # Where either lacks a postcode, the towns must agree, unless either lacks that too.
+    town, has_postcode = fold(address.city), bool(address.postcode)
+    if seeking:
+        postcodes = [False] if has_postcode else [False, True]
+        towns: list[str | None] = [town, ""] if town else [None]
+    else:
+        postcodes, towns = [has_postcode], [town, None]
+    for postcode, any_town in product(postcodes, towns):
+        yield "name and town", name, postcode, any_town
 
 
 def shared_id(snapshot: Snapshot, sources: Sequence[str]) -> tuple[str, str, str] | None:
@@ -58,9 +113,13 @@ def _copy(event: Event) -> Copy:
 
 def _repeats(event: Event, earlier: Event) -> bool:
     """An event with further dates is no repeat: dropping it would lose them."""
-    starts = [{(one.first, one.start, one.last) for one in e.schedule} for e in (event, earlier)]
     places = (e.place or e.meeting_point for e in (event, earlier))
-    return event.source != earlier.source and starts[0] <= starts[1] and _same_place(*places)
+    no_further_dates = _starts(event) <= _starts(earlier)
+    return event.source != earlier.source and no_further_dates and _same_place(*places)
+
+
+def _starts(event: Event) -> frozenset[object]:
+    return frozenset((one.first, one.start, one.last) for one in event.schedule)
 
 
 def _same_place(one: Place | None, other: Place | None) -> bool:
