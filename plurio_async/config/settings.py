@@ -10,7 +10,7 @@ from msgspec import Meta, field
 from ..outputs.contract import OutputSettings, Publisher
 from ..sources.contract import SourceSettings
 from ..support.secrets import Password, scrub
-from ..support.settings import Language, Seconds, Settings, Text
+from ..support.settings import Country, Language, Seconds, Settings, Text
 
 
 class Aliases(Settings, kw_only=True, frozen=True):
@@ -47,7 +47,7 @@ class Config(Settings, kw_only=True, frozen=True):
     timezone: ZoneInfo
     store: Path
     language: Language = "en"
-    country: Annotated[str, Meta(pattern="^[A-Z]{2}$")] = "LU"
+    country: Country = "LU"
     horizon_days: Annotated[int, Meta(ge=1, le=3660)] = 365
     keep_days: Annotated[int, Meta(ge=7, le=36500)] = 90
     pipes: list[Text] = field(default_factory=list)

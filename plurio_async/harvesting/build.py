@@ -167,7 +167,7 @@ def _looked_up(key: str, rows: Rows, found: Found) -> LookedUp:
     entry, notes = found.entry, tuple(found.notes_for_events)
     data = encode(entry)
     ref = digest(data) if entry else None
-    mention = Mention(rows.digest or digest(encode(notes)), ref, data, notes)
+    mention = Mention(rows.digest or digest(encode(notes)), ref, data, notes, found.online)
     return LookedUp(
         key=key,
         digest=rows.digest,

@@ -14,6 +14,7 @@ from ..store.pending import Repeated
 from ..support.packing import digest, pack, pack_each, unpack
 from ..support.progress import Progress, Tell
 from .build import NOT_KEPT, BuildEvents, EventBatch, Rows
+from .date_order import DateOrder
 from .references import References
 from .workbench import Workbench
 
@@ -30,6 +31,7 @@ class Intake:
         self._bench, self._reader, self._build, self._tell = bench, reader, build, tell
         self._source, self._store = bench.rules.source, bench.store
         self._references = References(bench, reader)
+        self._date_order = DateOrder(bench.rules)
         self.fetched = self.built = self._taken = 0
         self._changed: list[Rows] = []
 
@@ -37,6 +39,7 @@ class Intake:
         """Returns only if the source was read to its very end."""
         try:
             await self._read()
+            self._date_order.check()
             await self._rebuild_outdated()
             await self._merge_repeated()
             for kind, lookup in self._references.lookups.items():
@@ -50,6 +53,7 @@ class Intake:
 
         async def send(rows: list[Row]) -> None:
             self.fetched += len(rows)
+            self._date_order.see(rows)
             self._tell(Progress("fetch", self._source, self.fetched))
             # Packed while the reader waits. Side by side, they would swap the GIL at every cell.
             await sender.send(self._with_digests(pack_each(zip(rows))))

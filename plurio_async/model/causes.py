@@ -15,6 +15,10 @@ CHANGED_IDS = _cause(
 )
 ROWS_DIFFER = _cause("rows of one event differ", "Make the rows agree, or give each its own id.")
 BAD_ROW = _cause("unreadable row", "Correct the row in the source.")
+BAD_CELL = _cause(
+    "unreadable cell", "Correct the formula, and save the file in a spreadsheet program."
+)
+OTHER_SHEET = _cause("sheet not read", "Set `sheet`, or give that sheet a source of its own.")
 TOO_LARGE = _cause("record too large", "Shorten the text, or remove embedded pictures.")
 CRASH = _cause("a pipe crashed", "Correct the pipe, or report the fault with `plurio explain`.")
 NO_TITLE = _cause("no title", "Give the event a title.")

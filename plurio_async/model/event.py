@@ -95,6 +95,8 @@ class Address(Struct, frozen=True, omit_defaults=True, gc=False):
     city: str = ""
     country: str = ""
     """ISO 3166 code, or empty when unknown."""
+    typed: str = ""
+    """The whole address as typed, if it says more than the parts, or could not be split."""
 
     def street_line(self) -> str:
         if self.country in ("DE", "BE", "NL", "AT", "CH"):
@@ -102,6 +104,8 @@ class Address(Struct, frozen=True, omit_defaults=True, gc=False):
         return _listed(self.number, self.street) if self.street else ""
 
     def __str__(self) -> str:
+        if self.typed:
+            return self.typed
         prefix = _PREFIXES.get(self.country, self.country) if self.postcode else ""
         town = f"{prefix}{prefix and '-'}{self.postcode} {self.city}".strip()
         return _listed(self.street_line(), town)
@@ -131,6 +135,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False, 
 
 class Place(Entry, frozen=True):
     address: Address = NO_ADDRESS
+    latitude: float | None = None
+    longitude: float | None = None
 
     def __str__(self) -> str:
         return _listed(self.name, str(self.address))

@@ -114,6 +114,13 @@ class Reason(Enum):
     PAGE_TOO_LARGE = _Wording(
         "Its wikitext is longer than the limit of {megabytes} MB.", causes.TOO_LARGE
     )
+    CELL_UNREADABLE = _Wording('Its cell under "{column}" {why}.', causes.BAD_CELL)
+    CELL_ERROR = _Wording("shows the error {error}")
+    CELL_WITHOUT_RESULT = _Wording("has a formula whose result was not saved")
+    CELL_HIDES_A_LINK = _Wording("has a link that cannot be read")
+    OTHER_SHEET = _Wording(
+        'The sheet "{name}" has the same columns, and is not read.', causes.OTHER_SHEET
+    )
     UNUSED_PROPERTY = _Wording('No page has the property "{name}".', causes.UNUSED_PROPERTY)
     PICTURES_UNCHECKED = _Wording(
         "The picture server did not say ({error}), so those pictures are kept.",
@@ -230,6 +237,14 @@ class Reason(Enum):
     COUNTRY_UNKNOWN = _Wording('The country "{country}" is unknown.', causes.BAD_ADDRESS)
     COUNTRY_DISAGREES = _Wording(
         'The postcode is from {code}, so the country "{country}" is left out.', causes.BAD_ADDRESS
+    )
+    ADDRESS_AS_TYPED = _Wording(
+        'The address "{value}" cannot be split for certain, so it is shown as typed.',
+        causes.BAD_ADDRESS,
+    )
+    COORDINATES_UNREADABLE = _Wording(
+        'The coordinates "{value}" are no latitude and longitude, so they are left out.',
+        causes.BAD_ADDRESS,
     )
     TOWN_DISAGREES = _Wording(
         'The postcode "{postcode}" and the town "{town}" disagree.', causes.BAD_ADDRESS

@@ -19,6 +19,8 @@ class Record(Struct, gc=False):
     """Where a spreadsheet has it."""
     problem: Note | None = None
     """Why the source could not make sense of it."""
+    remarks: tuple[Note, ...] = ()
+    """What the source says of values that it could not give. The rest of the record is sound."""
     link_base: str = ""
     """On a wiki: the address to which the title of a linked page is appended."""
 

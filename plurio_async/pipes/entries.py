@@ -34,6 +34,11 @@ class Found(NamedTuple):
     own_notes: Sequence[Note] = ()
     """On the entry's own row. They are reported once, however many events name it."""
     notes_for_events: Sequence[Note] = ()
+    online: str | None = None
+    """If a place's name or address says that events there are online: the link, or else "".
+
+    A hybrid event has an entry too.
+    """
 
 
 def read_entry(
@@ -80,6 +85,7 @@ def _record(kind: Kind, key: str, rows: Sequence[Row], rules: Rules, notes: list
         record = table.record(rows[0])
         if record.problem:
             raise Unreadable(record.problem.in_row(record.row_number))
+        notes += (note.in_row(record.row_number) for note in record.remarks)
         return record
     if not rules.dialect.has_pages:
         if "id" in table.fields:

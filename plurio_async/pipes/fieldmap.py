@@ -96,6 +96,7 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
             row,
             row_number=fields.pop("row_number", None),
             problem=fields.pop("problem", None),
+            remarks=fields.pop("remarks", None) or (),
             link_base=fields.pop("link_base", ""),
         )
 

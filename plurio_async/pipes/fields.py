@@ -109,6 +109,9 @@ _PLACES = (
     Field("postcode", flat=True),
     Field("city", flat=True),
     Field("country", flat=True),
+    Field("latitude", flat=True),
+    Field("longitude", flat=True),
+    Field("coordinates", flat=True),
 )
 _PEOPLE = (
     *_ENTRY,

@@ -27,6 +27,8 @@ class Mention(Struct, frozen=True, array_like=True, gc=False):
     """The entry, or a picture's address, as JSON: a quarter of the memory that the object takes."""
     notes: tuple[Note, ...] = ()
     """For each record that has this key."""
+    online: str | None = None
+    """If the key says that the event is online: the link, which may be empty."""
 
 
 encode_mention = msgspec.msgpack.Encoder().encode

@@ -76,6 +76,8 @@ def _entry(kind: Kind, entry: E, known: set[Any], reading: Reading) -> E:
     lines = [entry.id]
     if isinstance(entry, Place):
         lines += msgspec.structs.astuple(entry.address)
+        if abs(entry.latitude or 0) > 90 or abs(entry.longitude or 0) > 180:
+            raise ValueError(f"{entry.name!r} has coordinates that are not on Earth")
     if not (entry.id and entry.name) or any(line(text, "", []) != text for text in lines):
         raise ValueError(f"{entry.name!r} needs an id, a name, and one-line values")
     if entry.plurio_id is not None and entry.plurio_id < 1:

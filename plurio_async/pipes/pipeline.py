@@ -130,6 +130,7 @@ class Pipeline:
         if draft.record.problem:
             raise LeftOut(draft.record.problem)
         dated, notes = draft.dated, draft.reading.notes
+        notes += (note for record in dated for note in record.remarks)
         if "published" in self._map.fields:
             answers = [is_published(record, notes) for record in dated]
             draft.called_off = False in answers

@@ -53,7 +53,13 @@ class Rules(Struct, frozen=True, kw_only=True):
     additions: list[Addition]
     aliases: dict[Kind, dict[str, Alias]]
     zone: ZoneInfo
+    """That of the source's times."""
+    published_zone: ZoneInfo
     country: str
+    own_country: str | None
+    """The source's own setting, which also holds for addresses that name no country."""
+    month_first: bool | None
+    """None if the configuration does not say: day first, unless the dates cast doubt on that."""
     horizon_days: int
 
 

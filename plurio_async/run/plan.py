@@ -149,8 +149,11 @@ def _rules(name: str, source: SourceSettings, config: Config) -> Rules:
             "people": resolve_aliases("people", config.aliases.people),
             "organisations": resolve_aliases("organisations", config.aliases.organisations),
         },
-        zone=config.timezone,
-        country=config.country,
+        zone=source.timezone or config.timezone,
+        published_zone=config.timezone,
+        country=source.country or config.country,
+        own_country=source.country,
+        month_first=source.month_first,
         horizon_days=config.horizon_days,
     )
 

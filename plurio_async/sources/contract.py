@@ -21,7 +21,7 @@ from ..pipes.rules import Addition, Dialect
 from ..support.http import Http
 from ..support.packing import pack
 from ..support.secrets import Location
-from ..support.settings import Language, Seconds, Settings, Text
+from ..support.settings import Country, Language, Seconds, Settings, Text
 from ..support.spool import Spool
 from ..support.threads import Threads
 from ..support.workers import Workers
@@ -61,6 +61,9 @@ class SourceSettings(Settings, kw_only=True, frozen=True):
     organisations: Section | None = None
     pictures: Pictures | None = None
     language: Language | None = None
+    timezone: ZoneInfo | None = None
+    country: Country | None = None
+    month_first: bool | None = None
     authority: Text | None = None
     event_id: Text = "{source}-event-{id}"
     place_id: Text = "{source}-place-{id}"

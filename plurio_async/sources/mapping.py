@@ -8,8 +8,8 @@ from ..pipes.fields import FIELDS, FLAT_PLACE
 from ..support.settings import as_list
 from .contract import Section, SourceSettings
 
-ROW_NUMBER, PROBLEM, LINK_BASE = map(supplied, ("row", "problem", "link base"))
-"""Columns for what a source says of a row: a record's `row_number`, `problem` and `link_base`."""
+ROW_NUMBER, PROBLEM, REMARKS, LINK_BASE = map(supplied, ("row", "problem", "remarks", "link base"))
+"""Columns for what a source says of a row. A `Record` has an attribute for each."""
 
 
 def field_maps(source: SourceSettings, language: str) -> dict[Kind, FieldMap]:

@@ -8,7 +8,8 @@ from msgspec import Meta, Struct
 Text = Annotated[str, Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(gt=0)]
-Language = Annotated[str, Meta(pattern="^[a-z]{2}$")]
+Language = Annotated[str, Meta(pattern="^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$")]
+Country = Annotated[str, Meta(pattern="^[A-Z]{2}$")]
 
 
 class Settings(Struct, kw_only=True, frozen=True):

@@ -142,10 +142,6 @@ def test_a_bad_row_costs_that_row_and_is_numbered(site, clean, row):
         (CLEAN.replace('thé"', "thé"), "line 2: a quotation mark is not closed"),
         (CLEAN.replace("Prix", "Pris"), 'no column "Prix". Did you mean "Pris"?'),
         (CLEAN.replace("CP\n", "CP,prix\n"), 'two columns "Prix"'),
-        (
-            CLEAN.replace("2031-05-10", "05/10/2031").replace("2031-05-23", "05/23/2031"),
-            "has the month first",
-        ),
         ("", "no column"),
     ],
 )

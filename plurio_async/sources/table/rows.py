@@ -16,7 +16,6 @@ from .grids import Grid, Unended
 
 HEADER_WITHIN = 50
 _DAY_NUMBER = re.compile(r"[4-6][0-9]{4}([.,][0-9]+)?")  # from 2009 to 2091
-_NUMERIC_DATE = re.compile(r"\s*(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 
 
 def rows_in(
@@ -28,7 +27,7 @@ def rows_in(
     server's complaint, which repeats the secret address.
     """
     rows = _below_header(table, candidates, quote_header)
-    return _day_first(table, map(_day_numbers(table), rows))
+    return map(_day_numbers(table), rows)
 
 
 def _below_header(
@@ -114,22 +113,3 @@ def _day_numbers(table: FieldMap) -> Callable[[Row], Row]:
         return row
 
     return restore
-
-
-def _day_first(table: FieldMap, rows: Iterator[Row]) -> Iterator[Row]:
-    """A sheet saved with American dates would have 03/04 published as 3 April."""
-    dates = table.positions("start", "end")
-    examples: dict[str, str] = {}
-    for row in rows:
-        for value in map(row.__getitem__, dates):
-            if isinstance(value, str) and (found := _NUMERIC_DATE.match(value)):
-                day, month = int(found[1]), int(found[2])
-                if day != month and month <= 31:
-                    order = "day" if day > 12 else "month" if month > 12 else "either"
-                    examples.setdefault(order, value.strip())
-        yield row
-    if examples.keys() == {"month", "either"}:
-        raise SourceError(
-            f'"{examples["month"]}" has the month first, so "{examples["either"]}" is in doubt. '
-            "Save the dates day first, or as 2031-05-10."
-        )
