@@ -42,6 +42,11 @@ class Occurrence(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fa
         """Whether the hours repeat on several days."""
         return self.start is not None and not self.unbroken and self.last > self.first
 
+    @property
+    def timed(self) -> bool:
+        """Whether it has a time of day. A lone 00:00 is what programs write for none."""
+        return self.start is not None and (self.start != time.min or self.end is not None)
+
     def days(self) -> Iterator[date]:
         return map(date.fromordinal, range(self.first.toordinal(), self.last.toordinal() + 1))
 

@@ -96,7 +96,7 @@ class Reason(Enum):
     LOST_TO_THE_PAST = _Wording("Their dates now lie in the past.")
     LOST_TIME = _Wording("They have lost their time of day.")
     LOST_PLACE = _Wording("They have lost their place.")
-    LOST_DAYS = _Wording("They ran for several days, and now have only one.")
+    LOST_DAYS = _Wording("They have lost half or more of their days to come.")
     LOST_IN_THE_OUTPUT = _Wording(
         "They would be left out, or shown at another place. For one of them: {example}"
     )

@@ -1,5 +1,6 @@
 """Users' own pipes. What they return is held to the same standard as what sources give."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
@@ -70,6 +71,11 @@ def _rechecked(field: Field, value: Any, known: set[Any], reading: Reading) -> A
     return _entry(field.refers_to, value, known, reading)
 
 
+def _for_its_id(place: Place) -> str:
+    """Published ids derive from this text, so an optional attribute is in it only if it is set."""
+    return re.sub(r", typed=''|, (latitude|longitude)=None", "", repr(place))
+
+
 def _entry(kind: Kind, entry: E, known: set[Any], reading: Reading) -> E:
     if entry in known:
         return entry
@@ -86,7 +92,7 @@ def _entry(kind: Kind, entry: E, known: set[Any], reading: Reading) -> E:
     changes: dict[str, Any] = {"contact": replace(entry.contact)}
     if isinstance(entry, Place):
         # Other events keep the place as it was, so the changed one needs an id of its own.
-        changes["id"] = f"{entry.id[:200]}-{derived_key(repr(entry))}"
+        changes["id"] = f"{entry.id[:200]}-{derived_key(_for_its_id(entry))}"
     known = known | {getattr(other, "place", None) for other in known}
     for field in FIELDS[kind].values():
         if field.attribute and field.of(entry):

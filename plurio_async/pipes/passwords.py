@@ -16,41 +16,50 @@ _LINK = re.compile(
 )
 _SECRET_IN_LINK = re.compile(
     r"""://[^\s/?\#@]*@ | ://[^\s/:?\#@]+:(?!\d*[/?\#])[^\s@]{1,200}@
-    | [?&;\#](?:pwd?|pass(?:word|wd|code)|pin|access_?code|jwt|mtid)=.
+    | [?&;\#](?:(?:pwd?|pass(?:word|wd|code)|access_?code|jwt|mtid)=.|pin=\w{4})
+    | -(?:3F|26)pwd-3D
     | teams\.[\w.]{1,30}/(?:l/meetup-join/|meet/\w*\?(?:\S{0,200}&)?p=)""",
     re.I | re.X,
 )
 
 _MEETING_LABELS = (
-    *("passcode", "pass code", "kenncode", "meeting[ -]?passwor[dt]", "webinar[ -]?passwor[dt]"),
+    *("passcode", "pass code", "kenncode", "(?:meeting|webinar|zoom|teams)[ -]?passwor[dt]"),
     *("besprechungskennwort", "mot de passe de la réunion", "code secret de la réunion"),
 )
 """These words introduce a meeting's password wherever they stand."""
 _OTHER_LABELS = (
     *("passwor[dt]", "passwuert", "kennwort", "kennung", "zugangscode", "access code", "pin"),
     *("mot de passe", "code secret", "code d['’]accès", "wachtwoord", "toegangscode"),
-    *("código de acceso", "código de acesso", "contraseña", "senha"),
+    *("código de acceso", "código de acesso", "contraseña", "senha", "codice d['’]accesso", "pwd?"),
 )
 """These may as well be the subject of a workshop."""
-_GAP = r"(?:\s|&nbsp;|<[^<>]{1,20}>){0,20}"
+_GAP = r"(?:[\s*_]|&nbsp;|<[^<>]{1,300}>){0,20}"
+_WHICH = r"(?: \([^()<]{1,20}\)| (?:for|für|pour) [^:<.,]{1,25}(?=:))?"
 _LABELLED = re.compile(
-    rf"\b(?:(?P<sure>{'|'.join(_MEETING_LABELS)})|{'|'.join(_OTHER_LABELS)})\b"
-    rf"{_GAP}(?P<colon>[:=]|(?:is|ist|est|lautet)\b:?)?{_GAP}"
+    rf"\b(?:(?P<sure>{'|'.join(_MEETING_LABELS)})|{'|'.join(_OTHER_LABELS)}|(?P<vague>code))\b"
+    rf"{_WHICH}{_GAP}(?P<colon>[:=]|[-–](?= )|(?:is|ist|est|lautet)\b:?)?{_GAP}"
     r"(?P<code>\d{2,}(?: \d{2,})+#?|[^\s<>]{1,60})"
     r"(?: \(\d{4,} [^()<]{0,60}\))?",  # the same again, for telephones
     re.I,
 )
 _DIALLED = re.compile(r"(?<=#),{1,9}\*?\d{4,}#")
-_A_CODE = re.compile(r"(?=\S{4}|\d+ \d)(?!\d\d?[-–:.h]\d)\S*(?:\d|[a-z][A-Z])")
+_A_CODE = re.compile(
+    r"(?=\S{4}|\d+ \d)(?!\d\d?[-–:.h]\d|\(|[A-Z]{1,2}-\d{4,5}\b)\S*(?:\d|[a-z][A-Z])"
+)
 _LINE_END = re.compile(r"[.)]?(?:</[biu]>|</strong>|</em>| )*(?:$|<br|</p|</li|</div|</td)")
 _LINE_START = re.compile(r"(?:^|<(?:br|p|li|div|td)>)(?:<\w+>|\s)*$")
-_MENTIONS_A_MEETING = re.compile(r"zoom|teams|webex|jitsi|bigbluebutton|meet|visio|online", re.I)
+_MENTIONS_A_MEETING = re.compile(
+    r"\b(?:zoom|(?:ms|microsoft) teams|webex|jitsi|bigbluebutton|google meet|visio(?:conf\w+)?)\b",
+    re.I,
+)
+_MAY_BE_A_MEETING = re.compile(r"\b(?:teams|meeting|online)\b", re.I)
+_IN_A_LINK = re.compile(r"(?:://|\.[a-z]{2,}/)[^\s<>]*$")
 _INVITATION = re.compile(
     r"zoom\.(?:us|com)|teams\.(?:microsoft|live)|webex\.com|meet\.\w|(?:meeting|besprechungs)"
     r"[ -]?(?:id|number)|(?:id|n°|numéro) de (?:la )?réunion|vergadering-id",
     re.I,
 )
-_HINT = re.compile(r"://|=|#,|pass|code|kenn|pin|wacht|código|contraseña|senha|teams\.")
+_HINT = re.compile(r"://|=|#,|pass|cod[ei]|kenn|pin|pw|wacht|código|contraseña|senha|teams\.")
 """Text without any of these, in lower case, is not looked at further."""
 
 
@@ -84,12 +93,17 @@ def _without_codes(text: str) -> str:
 def _is_a_password(found: re.Match[str], says: Callable[[re.Pattern[str]], bool]) -> bool:
     """`says` tells whether a pattern occurs anywhere in the text."""
     text, start = found.string, found.start()
-    if re.search(r"[/?&;#][^\s<>]*$", text[max(start - 200, 0) : start].replace("&nbsp;", " ")):
+    if _IN_A_LINK.search(text[max(start - 200, 0) : start].replace("&nbsp;", " ")):
         return False  # a part of a link, which is judged as a whole
     looks_like_one = bool(_A_CODE.match(found["code"]))
     ends_the_line = bool(_LINE_END.match(text, found.end()))
     if found["sure"]:
         return looks_like_one or found["colon"] == ":" or bool(found["colon"] and ends_the_line)
+    if found["vague"]:
+        only_digits = found["code"].rstrip(".#").isdigit()
+        return looks_like_one and only_digits and found["colon"] == ":" and says(_INVITATION)
+    if looks_like_one and found["colon"] and says(_MAY_BE_A_MEETING):
+        return True
     if looks_like_one and says(_MENTIONS_A_MEETING):
         return True
     if not (found["colon"] and ends_the_line):

@@ -1,7 +1,7 @@
 """The shrink guard, which holds a source or an output that would cost the public many events."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from ..config.settings import Guard
 from ..errors import Held
@@ -23,6 +23,13 @@ class Judge:
     ahead: bool
     """Whether `now` is later than the clock."""
 
+    def not_before(self, published_at: str | None) -> "Judge":
+        """A run at a past time must not replace what is upcoming now with what was then."""
+        if self.ahead or not published_at:
+            return self
+        then = datetime.fromisoformat(published_at).astimezone(self.now.tzinfo)
+        return replace(self, now=then) if self.now < then <= datetime.now(UTC) else self
+
     def source(self, db: Db, source: str, loss: Loss) -> None:
         self._judge(db, Subject("source", source), loss)
 
@@ -43,12 +50,19 @@ class Judge:
             return
         if tonight.events:
             recent = losses.with_recent(db, subject, tonight, self.now)
-            if self._is_sudden(tonight) or self._leaves_none(tonight, recent):
-                raise _held(tonight, f"its {tonight.of_upcoming} upcoming events")
-            if self._is_above(recent, max(self.limits.percent, 50)):
-                among = f"its {recent.of_upcoming} upcoming events of the last seven nights"
-                raise _held(recent, among)
+            if hold := self._hold_for(tonight, recent):
+                losses.keep_counting(db, subject, self.now)
+                raise hold
         losses.let_pass(db, subject, tonight, self.now)
+
+    def _hold_for(self, tonight: Loss, recent: Loss) -> Held | None:
+        if self._is_sudden(tonight) or self._leaves_none(tonight, recent):
+            return _held(tonight, f"its {tonight.of_upcoming} upcoming events")
+        if self._is_above(recent, max(self.limits.percent, 50)):
+            return _held(
+                recent, f"its {recent.of_upcoming} upcoming events of the last seven nights"
+            )
+        return None
 
     def _is_above(self, loss: Loss, percent: float) -> bool:
         return loss.events > self.limits.events and loss.events * 100 > percent * loss.of_upcoming
@@ -59,7 +73,8 @@ class Judge:
     def _leaves_none(self, tonight: Loss, recent: Loss) -> bool:
         """Half as many events then suffice."""
         none_left = tonight.events == tonight.of_upcoming and self.limits.percent < 100
-        return none_left and recent.events > self.limits.events / 2
+        counted = tonight if tonight.others_arrive else recent
+        return none_left and counted.events > self.limits.events / 2
 
     def _keep_held(self, db: Db, output: str, loss: Loss) -> None:
         """A held file cannot be made again, so a pretended time must not be what releases it."""

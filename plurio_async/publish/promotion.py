@@ -7,6 +7,7 @@ from ..model import Note, Reason
 from ..pipes.rules import Rules
 from ..store import history, lookups, losses, pending, records
 from ..store.db import transaction
+from ..store.published import fetched_at
 from ..support.sqlite import Db
 from .guard import FORCE, Judge
 
@@ -49,11 +50,12 @@ class Promotion:
     def _promote(self, rules: Rules) -> None:
         db, source, now = self._db, rules.source, self._judge.now
         records.compare(db, source)
-        loss = losses.of_source(db, source, now)
+        judge = self._judge.not_before(fetched_at(db, source))
+        loss = losses.of_source(db, source, judge.now)
         if renumbered := losses.renumbered(db):
             self.notes[source] = [Reason.IDS_CHANGED(count=renumbered)]
         try:
-            self._judge.source(db, source, loss)
+            judge.source(db, source, loss)
         except Held as hold:
             self.held[source] = str(hold)
             return

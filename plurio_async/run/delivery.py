@@ -61,7 +61,9 @@ class Delivery:
         why = "The store did not write what is published, and"
         for source in self._state.report.sources:
             outdated = self._doubt is Doubt.OUTDATED and source.status != "published"
-            if source.name in self._selection.sources and (outdated or not source.fetched_at):
+            empty = source.status == "published" and not source.rows
+            lacking = outdated or empty or not source.fetched_at
+            if source.name in self._selection.sources and lacking:
                 raise Held(f"{why} it lacks the current events of {source.name}. {FORCE}")
         if self._doubt is Doubt.NEVER_DELIVERED and not self._exported:
             raise Held(f"{why} it has no event to put in its place. {FORCE}")

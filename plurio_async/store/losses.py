@@ -1,17 +1,18 @@
 """What the public would lose: the upcoming events that it has, and that nothing accounts for.
 
-An event is accounted for if it would be published again with its id, its time and its place, if its
-published end has passed, or if its source calls it off. The others go into the table `lost`.
+An event is accounted for if it would be published again with its id, its time, its place and most
+of its days, if its published end has passed, or if its source calls it off. The others go into the
+table `lost`.
 """
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from ..model import Note, Reason
 from ..support.sqlite import Db, as_json, scalar
 from .db import UPCOMING, on_the_wall
-from .versions import decode_notes
+from .versions import decode_event, decode_notes
 
 NIGHTS = 7
 """For how long losses add up."""
@@ -29,6 +30,7 @@ class Loss(NamedTuple):
     of_upcoming: int = 0
     why: Note | None = None
     """Of one of those that are lost in the commonest way."""
+    others_arrive: bool = False
 
 
 _WAYS = {
@@ -39,13 +41,13 @@ _WAYS = {
     "past": Reason.LOST_TO_THE_PAST,
     "no time": Reason.LOST_TIME,
     "no place": Reason.LOST_PLACE,
-    "one day": Reason.LOST_DAYS,
+    "fewer days": Reason.LOST_DAYS,
     "harmed": Reason.LOST_IN_THE_OUTPUT,
     "not taken": Reason.LOST_FROM_THE_OUTPUT,
 }
 _ITS_OWN = "kind = :kind AND name = :name"
 _LIVE = f"r.source = :name AND r.state = 'live' AND {UPCOMING}"
-_SEVERAL_DAYS = 2 * 86400
+_DAY = 86400
 
 
 def _given(subject: Subject, now: datetime) -> dict[str, object]:
@@ -60,8 +62,21 @@ def _start(db: Db) -> None:
     )""")
     # By published id: the number of the new version or part, and whether that is fit to show.
     db.execute("CREATE TEMP TABLE IF NOT EXISTS successors (id TEXT PRIMARY KEY, number, fit)")
+    db.create_function("days_after", 2, _days_after, deterministic=True)
     db.execute("DELETE FROM lost")
     db.execute("DELETE FROM successors")
+
+
+def _days_after(data: bytes, now: int) -> int:
+    """On how many days, from today on, the event takes place."""
+    today = date(1970, 1, 1) + timedelta(seconds=now)
+    dates = (one for one in decode_event(data).schedule if one.over() > now)
+    spans = {(min(max(one.first, today), one.last), one.last) for one in dates}
+    return sum((last - first).days + 1 for first, last in spans)
+
+
+def _days_left(version: str) -> str:
+    return f"days_after((SELECT data FROM bodies WHERE id = {version}.id), :now)"
 
 
 def of_source(db: Db, source: str, now: datetime) -> Loss:
@@ -104,9 +119,9 @@ def _of_records(
                 WHEN new.ends <= :now THEN iif(new.sure, 'past', 'omitted')
                 WHEN new.timed < old.timed THEN 'no time'
                 WHEN new.placed < old.placed THEN 'no place'
-                WHEN new.ends < old.ends AND NOT new.called_off
-                    AND old.ends - old.starts >= {_SEVERAL_DAYS}
-                    AND new.ends - new.starts < {_SEVERAL_DAYS} THEN 'one day'
+                WHEN new.called_off OR new.content = old.content
+                    OR old.ends - old.starts <= {_DAY} THEN NULL
+                WHEN {_days_left("new")} * 2 <= {_days_left("old")} THEN 'fewer days'
             END AS way, new.notes
             FROM records r CROSS JOIN versions old ON old.id = r.version
             LEFT JOIN successors s ON s.id = old.public_id
@@ -181,7 +196,8 @@ def _loss(db: Db, upcoming: str, given: dict[str, object], among: str = "true") 
     ).fetchone()
     example = {"example": decode_notes(notes)[-1]} if notes else {}
     why = _WAYS[way](cause="", **example)
-    return Loss(events, scalar(db, upcoming, given), why)
+    others_arrive = bool(scalar(db, "SELECT 1 FROM successors WHERE fit"))
+    return Loss(events, scalar(db, upcoming, given), why, others_arrive)
 
 
 def renumbered(db: Db) -> int:
@@ -189,7 +205,7 @@ def renumbered(db: Db) -> int:
     return int(scalar(db, "SELECT count(*) FROM lost WHERE way = 'new id'"))
 
 
-_STILL_LOST = f"""day > :day - {NIGHTS} AND day <= :day AND ends > :now
+_STILL_LOST = f"""day > :day - {NIGHTS} AND ends > :now
     AND id NOT IN (SELECT id FROM successors WHERE fit) AND id NOT IN (SELECT id FROM lost)"""
 
 
@@ -203,6 +219,12 @@ def with_recent(db: Db, subject: Subject, tonight: Loss, now: datetime) -> Loss:
     # Neither what has ended since counts among the upcoming, nor what has taken the losses' place.
     upcoming = min(tonight.of_upcoming + earlier, max(tonight.of_upcoming, most))
     return Loss(tonight.events + earlier, upcoming, tonight.why)
+
+
+def keep_counting(db: Db, subject: Subject, now: datetime) -> None:
+    """On a night that is held, so that the hold does not end just because nights go by."""
+    sql = f"UPDATE losses SET day = max(day, :day) WHERE {_ITS_OWN} AND {_STILL_LOST}"
+    db.execute(sql, _given(subject, now))
 
 
 def let_pass(db: Db, subject: Subject, tonight: Loss, now: datetime) -> None:

@@ -74,13 +74,13 @@ class StoredEvents(Struct):
     def events(self) -> Iterator[Event]:
         entries: dict[Any, Any] = {ref: decode_entry(data) for ref, data in self.entries.items()}
         for row in self.rows:
-            event = _decode_event(row.data)
+            event = decode_event(row.data)
             event.change, event.changed_at = row.change, row.changed_at
             link(event, _decode_links(row.links), entries)
             yield event
 
 
-_decode_event = msgspec.json.Decoder(Event).decode
+decode_event = msgspec.json.Decoder(Event).decode
 _decode_links = msgspec.json.Decoder(Links).decode
 
 

@@ -5,6 +5,7 @@ from aiohttp import web
 
 from plurio_async.model import causes
 from plurio_async.pipes import text
+from plurio_async.pipes.passwords import censored
 from tests.support.servers import serving
 from tests.support.site import causes as causes_of
 
@@ -130,3 +131,33 @@ def test_a_secret_in_a_sources_address_stays_out_of_the_log(site, path, header):
         result = site.cli("run", "--debug")
     said = result.stdout + result.stderr + (site.folder / "store/plurio.log").read_text()
     assert (result.returncode, "column" in said, "S3cr3t" in said) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("*Passcode:* 771117", "**Passcode**: 771117", "Passcode - 771117", "PW: 771117"),
+        *("0;Passcode: 771117", "0/Kenncode: 771117", "Passcode (Zoom): 771117", "Code : 771117"),
+        *("Passcode for the meeting: 771117", "Zoompasswort: 771117", "Codice d’accesso: 771117"),
+        'Passcode: <a href="https://zoom.example.org/j/812345678">771117</a>',
+        "https://filter.example.org/v2/url?u=https-3A__example.org_j_1-3Fpwd-3D771117",
+    ],
+)
+def test_a_passcode_is_found_however_its_label_is_dressed(line):
+    assert "771117" not in censored(f"Meeting ID: 812 3456 789<br>{line}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Meeting Center, 4 rue du Pin L-1234 Luxembourg",
+        "4 rue du Pin 75004 Paris. Selon les prévisions météo.",
+        "Télévision et cinéma : Mot de passe (2009)",
+        "Two teams compete. Make your own pin (10€).",
+        "Exposition: Code secret 1944 - visite, tickets online",
+        "https://maps.example.org/?pin=49.61,6.13",
+        "Dress code: 1920s. Also on https://zoom.us/j/812345678",
+    ],
+)
+def test_ordinary_words_are_no_password(text):
+    assert censored(text) == text

@@ -1,6 +1,7 @@
 """The shrink guard: what the public would lose is held, and ordinary life is not."""
 
 import random
+import shutil
 from datetime import datetime, timedelta
 
 import pytest
@@ -46,7 +47,9 @@ def assert_held(site, why, first_night=1):
         ("UPDATE events SET place = NULL", "lost their place"),
         ("UPDATE events SET place = NULL, meeting_point = 2", "lost their place"),
         ("DELETE FROM places", "lost their place"),
-        ("UPDATE events SET end = NULL", "now have only one"),
+        ("UPDATE events SET end = NULL", "half or more of their days"),
+        ("UPDATE events SET end = '2031-05-12'", "half or more of their days"),
+        ("UPDATE events SET start_time = '00:00'", "lost their time"),
         (
             "UPDATE events SET start_time = iif(id <= 3, NULL, start_time), "
             "place = iif(id IN (4, 5, 6), NULL, 1), title = iif(id IN (7, 8, 9), NULL, title)",
@@ -120,6 +123,49 @@ def test_more_than_half_do_not_go_within_seven_nights(site, edit):
         assert site.run(now=night(2 * number - 1), pipes=[lambda _: None]).exit_code == 0
     site.sql(f"{edit} WHERE id > 44")
     assert_held(site, "56 of its 100 upcoming events of the last seven nights", first_night=6)
+
+
+def test_such_a_hold_does_not_end_by_itself(site):
+    site.add_many(100)
+    codes = []
+    for number, left in enumerate([100, 80, 64, 52, *[42] * 12]):
+        site.sql(f"DELETE FROM events WHERE id > {left}")
+        codes.append(site.run(now=night(number)).exit_code)
+    assert codes == [0] * 4 + [3] * 12
+
+
+def test_a_file_that_is_cut_between_the_rows_of_its_dates_is_held(site):
+    for day in range(10, 20):
+        site.add_many(10, start=f"2031-05-{day}")
+    site.run()
+    site.sql("DELETE FROM events WHERE rowid > 20")
+    assert_held(site, "half or more of their days")
+
+
+def test_a_club_may_rename_its_only_event_every_night(site):
+    site.source["events"]["id_from"] = ["title"]
+    site.add(id=1)
+    for number in range(5):
+        site.sql(f"UPDATE events SET title = 'Draft {number}'")
+        assert site.run(now=night(number)).exit_code == 0
+
+
+def test_a_run_at_a_past_time_does_not_let_last_years_file_in(site):
+    site.add_many(30, start="2021-05-10")
+    site.run(now=datetime(2021, 1, 1))
+    site.sql("UPDATE events SET start = '2020-05-10'")
+    assert [site.run(now=datetime(year, 1, 2)).exit_code for year in (2021, 2020, 2021)] == [3] * 3
+
+
+def test_an_empty_source_does_not_replace_files_that_the_store_has_forgotten(site):
+    site.settings["sources"]["club"] = site.database("club.db")
+    site.add(id=1, file="club.db")
+    site.add_many(30)
+    site.run()
+    before = site.public()
+    site.sql("DELETE FROM events")
+    shutil.rmtree(site.folder / "store")
+    assert (site.run().exit_code, site.public()) == (3, before)
 
 
 def test_losses_stop_counting_after_seven_nights_or_when_made_good(site):

@@ -104,7 +104,7 @@ def test_files_that_were_only_touched_are_no_mishap(site):
 @pytest.mark.parametrize("mishap", [lose, restore])
 def test_the_files_stand_while_a_source_is_down(site, mishap):
     site.settings["sources"]["club"] = site.database("club.db")
-    site.add_many(2, first=100)
+    site.add_many(2, first=100, file="club.db")
     site.run()
     before = site.public()
     mishap(site)

@@ -49,7 +49,7 @@ def data_with_categories(data: bytes, listed: bytes) -> bytes:
 
 
 def is_timed(data: bytes) -> bool:
-    return any(one.start is not None for one in msgspec.json.decode(data, type=Event).schedule)
+    return any(one.timed for one in msgspec.json.decode(data, type=Event).schedule)
 
 
 def coded_notes(pairs: str | bytes | None) -> str | None:
