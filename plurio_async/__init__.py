@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .model import Address as Address
     from .model import Contact as Contact
     from .model import Event as Event
+    from .model import Hours as Hours
     from .model import Occurrence as Occurrence
     from .model import Organisation as Organisation
     from .model import Person as Person
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "config": "Config load_config parse_config",
     "errors": "Cancelled ConfigError Omit OutputError PlurioError SourceError StoreBusy StoreError",
-    "model": "Address Contact Event Occurrence Organisation Person Place Price",
+    "model": "Address Contact Event Hours Occurrence Organisation Person Place Price",
     "report.results": "Report",
     "run.reading": "events",
     "run.handle": "Run harvest start",

@@ -38,7 +38,7 @@ def _known(name: str, sources: list[str]) -> str:
 def status(config: Config, now: datetime | None, as_json: bool) -> int:
     moment = local_now(config, now)
     with _reading(config) as db:
-        snapshot = Snapshot(db, all_sources(db, config), moment)
+        snapshot = Snapshot(db, all_sources(db, config), moment, config.aliases.places)
         reports = [SourceReport(name) for name in snapshot.sources]
         for report in reports:
             count_source(report, snapshot, moment)

@@ -16,6 +16,7 @@ from ..support.settings import Country, Language, Seconds, Settings, Text
 class Aliases(Settings, kw_only=True, frozen=True):
     people: dict[str, Text] = field(default_factory=dict)
     organisations: dict[str, Text] = field(default_factory=dict)
+    places: dict[str, Text] = field(default_factory=dict)
 
 
 class Guard(Settings, kw_only=True, frozen=True):

@@ -10,11 +10,12 @@ from msgspec import Struct
 from ..errors import describe
 from ..model import Entry, Kind, Note, Occurrence, Party, Reason, Record, causes, wall_seconds
 from ..model.values import LARGEST_RECORD, as_text, printable
+from ..pipes.draft import Draft
 from ..pipes.entries import Found, no_entry, read_entry
 from ..pipes.keys import NO_KEY, event_key
 from ..pipes.mentions import Mention, Mentions, encode_mention
 from ..pipes.own import Pipe
-from ..pipes.pipeline import Draft, Pipeline
+from ..pipes.pipeline import Pipeline
 from ..pipes.repeated import events_in, merged
 from ..pipes.rules import Rules
 from ..pipes.text import line
@@ -114,7 +115,7 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
             notes += (note.in_row(draft.record.row_number) for note in dict.fromkeys(reading.notes))
         starts = ends = None
         timed = False
-        if schedule := event.schedule:
+        if schedule := event.dates:
             starts = wall_seconds(schedule[0].first, schedule[0].start)
             ends = max(map(Occurrence.over, schedule))
             timed = any(one.timed for one in schedule)

@@ -16,6 +16,7 @@ from ..support.progress import Progress, Tell
 from .build import NOT_KEPT, BuildEvents, EventBatch, Rows
 from .date_order import DateOrder
 from .references import References
+from .row_filter import RowFilter
 from .workbench import Workbench
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ class Intake:
         self._source, self._store = bench.rules.source, bench.store
         self._references = References(bench, reader)
         self._date_order = DateOrder(bench.rules)
+        self._filter = RowFilter(reader.settings.events.only, bench.rules.maps["events"])
         self.fetched = self.built = self._taken = 0
         self._changed: list[Rows] = []
 
@@ -52,8 +54,10 @@ class Intake:
         sender, receiver = anyio.create_memory_object_stream[list[Rows]]()
 
         async def send(rows: list[Row]) -> None:
-            self.fetched += len(rows)
             self._date_order.see(rows)
+            if not (rows := self._filter.kept(rows)):
+                return
+            self.fetched += len(rows)
             self._tell(Progress("fetch", self._source, self.fetched))
             # Packed while the reader waits. Side by side, they would swap the GIL at every cell.
             await sender.send(self._with_digests(pack_each(zip(rows))))

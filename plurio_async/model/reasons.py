@@ -29,11 +29,16 @@ class Reason(Enum):
     PLACEHOLDER_DATE = _Wording("is a placeholder, not a date")
     IMPLAUSIBLE_YEAR = _Wording("has an implausible year")
     WRONG_WEEKDAY = _Wording("names a weekday that does not fit the date")
-    MONTH_FIRST = _Wording(
-        "has the month first, but numeric dates are read day first", causes.MONTH_FIRST
-    )
+    MONTH_FIRST = _Wording("has its day and its month the other way round", causes.MONTH_FIRST)
     UNKNOWN_ZONE = _Wording("names an unknown time zone")
     DAYS_WITH_HOURS = _Wording("mixes several days with hours; give the hours in their own fields")
+    UNKNOWN_WORD = _Wording('has "{word}", whose meaning there is not known')
+    MORNING_OR_EVENING = _Wording("does not say whether it is before or after noon")
+    HOURS_UNCLEAR = _Wording("does not say for certain which hours hold on which days")
+    NEVER_OPEN = _Wording("names none of the event's days")
+    ZONE_WITHOUT_DATE = _Wording("names a time zone, which needs a date beside it")
+    NOT_A_STATUS = _Wording("is not scheduled, cancelled, postponed or sold out")
+    PRICE_OR_EXTRA = _Wording("has an amount that may be for something else than getting in")
     NOT_A_TIME = _Wording("is not a time of day")
     FRACTIONAL_TIME = _Wording("could be hours and minutes, decimal hours or a share of a day")
     NOT_A_RULE = _Wording("is not a valid RRULE")
@@ -86,6 +91,9 @@ class Reason(Enum):
     PIPE_EMPTIED_TITLE = _Wording("A pipe emptied the title.", causes.NO_TITLE)
     PIPE_LEFT_NO_DATE = _Wording("A pipe left no sound date.", causes.NO_START)
     OWN_WORDS = _Wording("{text}")
+    SOURCES_DISAGREE = _Wording(
+        "Its copy {key} of {source} is called off, so it is too.", causes.SOURCES_DISAGREE
+    )
     DUPLICATE = _Wording("It is the same event as {key} of {source}.", causes.DUPLICATE)
 
     # How the guard's lost events are lost. `example` is a note on one of them.
@@ -143,8 +151,9 @@ class Reason(Enum):
         'Published "{value}" {why}, so it stays unpublished.', causes.BAD_FLAG
     )
     CANCELLED_UNREADABLE = _Wording('Cancelled "{value}" {why}.', causes.BAD_FLAG)
+    STATUS_UNREADABLE = _Wording('The status "{value}" {why}.', causes.BAD_STATUS)
     DATE_CANCELLED = _Wording(
-        'The date "{value}" is cancelled, so it is left out.', causes.CANCELLED
+        "The date {value} is called off, which this format cannot say.", causes.CANCELLED
     )
     DATE_LEFT_OUT = _Wording("{why} That date is left out.")
     READABLE_DATES_PASSED = _Wording("{why} Its readable dates have passed.")
@@ -169,13 +178,17 @@ class Reason(Enum):
     START_OFF_THE_RULE = _Wording(
         "The start {day} is not one of the rule's dates, so it is left out.", causes.BAD_TIME
     )
-    TIME_UNREADABLE = _Wording('The time "{value}" {why}, so it is left out.', causes.BAD_TIME)
+    TIME_UNREADABLE = _Wording(
+        'The time "{value}" {why}, so it is shown as typed.', causes.BAD_TIME
+    )
+    HOURS_AS_TYPED = _Wording(
+        'The wording "{value}" {why}, so its hours are shown as typed.', causes.BAD_TIME
+    )
+    DAYS_IN_ANOTHER_ZONE = _Wording(
+        "Its hours are in another time zone, on more than {limit:,} days.", causes.TOO_LARGE
+    )
     END_TIMES_UNPAIRED = _Wording(
         'The end times "{value}" do not pair up with the starts, so they are left out.',
-        causes.BAD_TIME,
-    )
-    TIMES_WITHOUT_DATES = _Wording(
-        'It is not clear on which dates the times "{value}" apply. They are left out.',
         causes.BAD_TIME,
     )
     TIMES_DISAGREE = _Wording(
@@ -227,8 +240,19 @@ class Reason(Enum):
         "The template {{{{{name}}}}} in the text cannot be expanded and is left out.",
         causes.TEXT_REPAIRED,
     )
-    PRICE_UNREADABLE = _Wording('The price "{value}" {why}; it is left out.', causes.BAD_PRICE)
-    AGES_UNREADABLE = _Wording('"{value}" {why}, so it is left out.', causes.BAD_AGES)
+    PRICE_UNREADABLE = _Wording(
+        'The price "{value}" {why}, so it is shown as typed.', causes.BAD_PRICE
+    )
+    FREE_DISAGREES = _Wording(
+        'It is marked as free, but the price is "{value}", which is shown as typed.',
+        causes.BAD_PRICE,
+    )
+    FREE_UNREADABLE = _Wording('Free "{value}" {why}, so it is left out.', causes.BAD_FLAG)
+    AGES_UNREADABLE = _Wording('"{value}" {why}, so it is shown as typed.', causes.BAD_AGES)
+    AGE_LIMIT_UNREADABLE = _Wording(
+        'The age limits "{value}" are no ages, or run backwards, so they are left out.',
+        causes.BAD_AGES,
+    )
     CONTACT_UNREADABLE = _Wording('The {what} "{value}" {why}; it is left out.', causes.BAD_CONTACT)
     PICTURE_UNUSABLE = _Wording('The picture "{name}" {why}.', causes.NO_PICTURE)
     PORTAL_ID_UNREADABLE = _Wording(
@@ -283,13 +307,18 @@ class Reason(Enum):
     COMMON_PLACE_STANDS_IN = _Wording(
         'The place {why}. The common place "{name}" stands in.', causes.COMMON_PLACE
     )
+    ONLINE_ONLY = _Wording("It is online only, and this format needs a place.", causes.ONLINE)
+    HYBRID_WITHOUT_PLACE = _Wording(
+        "The place {why}. An event that is also online never gets the common place.",
+        causes.NO_PLACE,
+    )
     ABROAD = _Wording("The place {why}.", causes.ABROAD)
     NO_COMMON_PLACE = _Wording("The place {why}. There is no common place.", causes.NO_PLACE)
     COMMON_PLACE_NOT_PERTINENT = _Wording(
         'The place {why}. The common place is not pertinent to "{category}".', causes.NO_PLACE
     )
     CANNOT_SAY_CANCELLED = _Wording(
-        "It is cancelled, which this format cannot say.", causes.CANCELLED
+        "It is cancelled or postponed, which this format cannot say.", causes.CANCELLED
     )
     LANGUAGE_UNSUPPORTED = _Wording(
         "The format has no language {codes}, so that description is left out.", causes.UNSUPPORTED

@@ -6,7 +6,7 @@ from ..support.settings import Registry
 OUTPUT_TYPES = Registry(
     __name__,
     plurio="plurio.output:PlurioOutput",
-    ical="ical:CalendarOutput",
+    ical="ical.output:CalendarOutput",
     jsonld="jsonld:JsonLdOutput",
     html="html.page:PageOutput",
     rpde="rpde.output:FeedOutput",

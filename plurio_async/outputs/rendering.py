@@ -40,6 +40,10 @@ class Renderer(Struct, frozen=True, dict=True):
         """`now` is given only if it `reads_the_clock`, and the event's first day has come."""
         raise NotImplementedError
 
+    def harm(self, event: Event) -> Harm:
+        """What `render` would do to it. Of an event's copies, the output gets the least harmed."""
+        return Harm.NONE
+
     def piece(self, needed: Any) -> Piece:
         raise NotImplementedError
 

@@ -1,6 +1,6 @@
 """schema.org events, for the JSON-LD file, the page and the change feed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 from functools import lru_cache
 from typing import Any
@@ -8,21 +8,40 @@ from urllib.parse import quote
 
 import msgspec
 
-from ..model import Entry, Event, Occurrence, Organisation, Person, Place
+from ..model import Address, Entry, Event, Hours, Occurrence, Organisation, Person, Place
 from ..support.markup import plain
+from .facts import access_text, lines, subtitle_in, title_in
 from .rendering import preferred, to_come
 
 Json = dict[str, Any]
 
 _CONTEXT = "https://schema.org"
+_STATUSES = {"cancelled": "EventCancelled", "postponed": "EventPostponed"}
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_OF_A_DATE = (
+    "description",
+    "eventStatus",
+    "eventAttendanceMode",
+    "location",
+    "offers",
+    "isAccessibleForFree",
+    "typicalAgeRange",
+    "audience",
+)
 _encode = msgspec.json.Encoder().encode
 
 
 def graph_nodes(event: Event, now: datetime | None, zone: tzinfo, language: str) -> bytes:
     """One Event for each date to come, as search engines ask."""
-    shared = _described(event, language)
-    dates = _dates(event, to_come(event.schedule, now), zone)
-    return _script_safe(b",\n".join(_encode(shared | node) for node in dates))
+    dates = to_come(event.dates, now)
+    described = _by_kind(event, dates, language)
+    each = zip(dates, _dates(event, dates, zone), strict=True)
+    return _script_safe(b",\n".join(_encode(described[one.kind] | node) for one, node in each))
+
+
+def _by_kind(event: Event, dates: Sequence[Occurrence], language: str) -> dict[Hashable, Json]:
+    examples = {one.kind: one for one in dates}
+    return {kind: _described(event.on(one), language) for kind, one in examples.items()}
 
 
 def graph(events: Iterable[bytes]) -> Iterator[bytes]:
@@ -35,14 +54,24 @@ def graph(events: Iterable[bytes]) -> Iterator[bytes]:
 
 def feed_item(event: Event, zone: tzinfo, language: str) -> bytes:
     """One Event, whose several dates are its subEvents."""
-    dates = list(_dates(event, event.schedule, zone))
-    data = {"@context": _CONTEXT} | _described(event, language)
-    if len(dates) == 1:
-        return _encode(data | dates[0])
-    last = max(event.schedule, key=Occurrence.over)
-    end = _when(last, zone).get("endDate", last.last.isoformat())
-    parts = [{"@type": "Event", "name": event.title} | node for node in dates]
-    return _encode(data | {"startDate": dates[0]["startDate"], "endDate": end, "subEvent": parts})
+    dates = event.dates
+    nodes, described = list(_dates(event, dates, zone)), _by_kind(event, dates, language)
+    data, *others = described.values()
+    if not dates[1:]:
+        return _encode({"@context": _CONTEXT} | data | nodes[0])
+    differing = [key for key in _OF_A_DATE if any(o.get(key) != data.get(key) for o in others)]
+    parts = [
+        {"@type": "Event", "name": data["name"]}
+        | node
+        | {key: described[one.kind][key] for key in differing if key in described[one.kind]}
+        for one, node in zip(dates, nodes, strict=True)
+    ]
+    last = max(dates, key=Occurrence.over)
+    whole = {"@context": _CONTEXT} | {key: data[key] for key in data if key not in differing}
+    whole["eventStatus"] = _status(event)
+    whole["startDate"] = nodes[0]["startDate"]
+    whole["endDate"] = _when(last, zone).get("endDate", last.last.isoformat())
+    return _encode(whole | {"subEvent": parts})
 
 
 def _script_safe(json: bytes) -> bytes:
@@ -62,7 +91,7 @@ def _dates(event: Event, wanted: Iterable[Occurrence], zone: tzinfo) -> Iterator
     used: set[str] = set()
     for one in wanted:
         node = _when(one, zone)
-        if len(event.schedule) > 1:
+        if event.schedule[1:] or event.cancelled_dates:
             key = f"{event.id}/{node['startDate'][:16].replace(':', '')}"
             while key in used:
                 key += "-"
@@ -77,52 +106,89 @@ def _when(one: Occurrence, zone: tzinfo) -> Json:
     if end or not start or one.last > one.first:
         node["endDate"] = (end or one.last).isoformat()
     if one.daily:
-        hours = {"startTime": one.start, "endTime": one.end}
-        node["eventSchedule"] = _filled(
-            {"@type": "Schedule", "repeatFrequency": "P1D", "scheduleTimezone": str(zone)}
-            | {"startDate": one.first, "endDate": one.last}
-            | hours
-        )
+        node["eventSchedule"] = _schedule(one, Hours(one.start, one.end), "P1D", zone)
+    elif one.week:
+        node["eventSchedule"] = [
+            _schedule(one, hours, "P1W", zone)
+            | {"byDay": [f"{_CONTEXT}/{_WEEKDAYS[number]}" for number in weekdays]}
+            | _filled({"exceptDate": [day for day in one.closed if day.weekday() in weekdays]})
+            for hours, weekdays in one.weekdays_by_hours().items()
+        ]
     return node
 
 
+def _schedule(one: Occurrence, hours: Hours, frequency: str, zone: tzinfo) -> Json:
+    return _filled(
+        {"@type": "Schedule", "repeatFrequency": frequency, "scheduleTimezone": str(zone)}
+        | {"startDate": one.first, "endDate": one.last}
+        | {"startTime": hours.start, "endTime": hours.end}
+    )
+
+
 def _described(event: Event, language: str) -> Json:
-    text = plain(preferred(event.descriptions, language)[1])
-    offers = [
-        {"@type": "Offer", "price": price.amount, "priceCurrency": "EUR"}
-        | _filled({"name": price.label, "url": event.ticket_url})
-        for price in event.prices
-    ]
-    if event.ticket_url and not offers:
-        offers = [{"@type": "Offer", "url": event.ticket_url}]
     low, high = event.ages or (None, None)
     return _filled(
         {
             "@type": "Event",
             "@id": _urn(event.id),
             "identifier": event.id,
-            "name": event.title,
-            "alternateName": event.subtitle,
-            "description": text,
-            "eventStatus": f"{_CONTEXT}/Event{'Cancelled' if event.cancelled else 'Scheduled'}",
+            "name": title_in(event, language),
+            "alternateName": subtitle_in(event, language),
+            "description": _description(event, language),
+            "eventStatus": _status(event),
             **_where(event),
-            "offers": offers,
+            "offers": _offers(event),
             "isAccessibleForFree": event.free,
             "organizer": list(map(_entry, event.organisers)),
             "performer": list(map(_entry, event.people)),
-            "image": event.pictures,
+            "image": [_picture(url, event.picture_credit) for url in event.pictures],
             "url": event.contact.urls and event.contact.urls[0],
             "keywords": event.categories,
             "typicalAgeRange": event.ages and f"{low}-{'' if high is None else high}",
+            "audience": event.ages_text and {"@type": "Audience", "audienceType": event.ages_text},
         }
     )
 
 
+def _status(event: Event) -> str:
+    return f"{_CONTEXT}/{_STATUSES.get(event.status, 'EventScheduled')}"
+
+
+def _description(event: Event, language: str) -> str:
+    language, markup = preferred(event.descriptions, language)
+    facts = {
+        "status": event.status_text,
+        "hours": event.hours_text,
+        "accessibility": access_text(event, language),
+    }
+    return "\n\n".join(filter(None, (plain(markup), "\n".join(lines(facts, language)))))
+
+
+def _offers(event: Event) -> list[Json]:
+    sold_out = event.status == "sold_out" and f"{_CONTEXT}/SoldOut"
+    terms = _filled(
+        {"url": event.ticket_url, "description": event.price_text, "availability": sold_out}
+    )
+    offers = [
+        {"@type": "Offer", "price": price.amount, "priceCurrency": "EUR"}
+        | _filled({"name": price.label})
+        | terms
+        for price in event.prices
+    ]
+    return offers or ([{"@type": "Offer"} | terms] if terms else [])
+
+
+def _picture(url: str, credit: str) -> Json | str:
+    if not credit:
+        return url
+    return {"@type": "ImageObject", "url": url, "contentUrl": url, "creditText": credit}
+
+
 def _where(event: Event) -> Json:
     place = event.place or event.meeting_point
-    if not event.online_url:
+    if not event.online:
         return {"location": place and _entry(place)}
-    online = {"@type": "VirtualLocation", "url": event.online_url}
+    online = _filled({"@type": "VirtualLocation", "url": event.online_url})
     return {
         "eventAttendanceMode": f"{_CONTEXT}/{'Mixed' if place else 'Online'}EventAttendanceMode",
         "location": [_entry(place), online] if place else online,
@@ -135,12 +201,21 @@ def _entry(entry: Entry) -> Json:
     node: Json = {"@type": kinds[type(entry)], "@id": _urn(entry.id), "name": entry.name}
     node["url"] = entry.contact.urls and entry.contact.urls[0]
     if isinstance(entry, Place):
-        address = {
-            "streetAddress": entry.address.street_line(),
-            "postalCode": entry.address.postcode,
-            "addressLocality": entry.address.city,
-            "addressCountry": entry.address.country,
-        }
-        if any(address.values()):
-            node["address"] = {"@type": "PostalAddress"} | _filled(address)
+        node["address"] = _address(entry.address)
+        if entry.latitude is not None and entry.longitude is not None:
+            position = {"latitude": entry.latitude, "longitude": entry.longitude}
+            node["geo"] = {"@type": "GeoCoordinates"} | position
     return _filled(node)
+
+
+def _address(address: Address) -> Json | str:
+    """As typed, where its street is not known apart from the rest."""
+    parts = {
+        "streetAddress": address.street_line(),
+        "postalCode": address.postcode,
+        "addressLocality": address.city,
+        "addressCountry": address.country,
+    }
+    if not any(parts.values()) or (address.typed and not address.street):
+        return address.typed
+    return {"@type": "PostalAddress"} | _filled(parts | {"description": address.typed})

@@ -21,6 +21,15 @@ _WORDS = {
     "price": ("Price", "Prix", "Preis", "Präis"),
     "free": ("Free", "Gratuit", "Kostenlos", "Gratis"),
     "cancelled": ("Cancelled", "Annulé", "Abgesagt", "Ofgesot"),
+    "postponed": ("Postponed", "Reporté", "Verschoben", "Verréckelt"),
+    "sold_out": ("Sold out", "Complet", "Ausverkauft", "Ausverkaaft"),
+    "status": ("Status", "Statut", "Status", "Status"),
+    "hours": ("Hours", "Horaires", "Zeiten", "Zäiten"),
+    "except": ("except", "sauf", "außer", "ausser"),
+    "accessibility": ("Accessibility", "Accessibilité", "Barrierefreiheit", "Accessibilitéit"),
+    "yes": ("yes", "oui", "ja", "jo"),
+    "picture": ("Picture", "Image", "Bild", "Bild"),
+    "map": ("Map", "Plan", "Karte", "Kaart"),
     "daily": ("daily", "tous les jours", "täglich", "all Dag"),
     "dates": ("Dates", "Dates", "Termine", "Datumer"),
     "ages": ("Ages", "Âge", "Alter", "Alter"),
@@ -35,7 +44,8 @@ _WORDS = {
 
 def spoken(language: str) -> str:
     """The language itself if we have its words, else English."""
-    return language if language in _LANGUAGES else "en"
+    base = language.partition("-")[0]
+    return base if base in _LANGUAGES else "en"
 
 
 @cache
@@ -48,6 +58,9 @@ def labelled(key: str, language: str, value: str) -> str:
 
 
 def price_text(event: Event, language: str) -> str:
+    """The wording, if there is any, has all the amounts too."""
+    if event.price_text:
+        return event.price_text
     if event.free:
         return word("free", language)
     texts = []

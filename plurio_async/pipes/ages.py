@@ -1,62 +1,145 @@
-"""Age ranges as people type them."""
+"""Ages as people type them. There is a result only if every number and word has a role."""
 
-import re
+from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from typing import NamedTuple
 
-from ..model import Reason, Unreadable
-from ..model.values import Value
-from .times import simplified
+from ..model import Ages, Reason, Unreadable
+from ..model.values import Value, excerpt
+from .tokens import Cursor, Token, Tokeniser, typed_text
 
-Ages = tuple[int, int | None]
+OLDEST = 120
+_tokenise = Tokeniser("common", "ages", figure=r"\d+(?:[.,]5\b|½)?")
+_BETWEEN_LIMITS = ("who", "everyone", "adults", "filler", "age", "remark", "escort", "barred")
+_SIGNS = ("break", "comma", "dot", "colon", "slash", "dash", "open", "close", "and", "or", "from")
 
-_NOISE = re.compile(
-    r"(?<![a-z])(?:ans?|annees?|jahren?|j|joer|years?|yrs?|y|old|olds|ages?|aged|alter|pour|les"
-    r"|fur|fir|for|enfants?|kinder|kanner|children|kids|jeunes|jugendliche|jugendlecher|teens"
-    r"|adultes?|erwachsene|erwuessener|adults?|seniors?|senioren|familles?|familien|famillen)"
-    r"(?![a-z])\.?|[():]"
-)
-_EVERYONE = re.compile(
-    r"|-|tous|tout|tout public|tous publics|alle|all|all ages|jedes|jiddereen|everyone"
-    r"|alle altersgruppen|grand public"
-)
-_FORMS = (
-    (
-        r"(?:de |von |vun |vu |from |entre |zwischen |between "
-        r")?(\d+) ?(?:[-/]|a|bis|to|et|und|and) ?(\d+)",
-        "range",
-    ),
-    (r"(?:a partir de|des|ab|from|vun?|min\.?|>=|≥|\+) ?(\d+)(?: un)?", "from"),
-    (r"(\d+) ?(?:\+|et \+|plus|et plus|und alter|and (?:up|over|older|above)|a mei|un)", "from"),
-    (r"(?:plus de|uber|iwwer|over|>) ?(\d+)", "from"),
-    (r"(?:jusqu'a|bis(?: zu)?|up to|max\.?|<=|≤) ?(\d+)", "until"),
-    (r"(?:moins de|unter|enner|under|<|-|u) ?(\d+)", "below"),
-    (r"(\d+)", "range"),
-)
+
+class Audience(NamedTuple):
+    ages: Ages | None
+    """None for words such as "adults" and "all ages"."""
+    says_more: bool
+
+
+@dataclass
+class _Age:
+    number: float
+    in_months: bool
+
+    @property
+    def years(self) -> int:
+        return int(self.number // 12 if self.in_months else self.number)
+
+
+@dataclass
+class _Limits:
+    youngest: int
+    oldest: int | None
+    below: bool = False
+    """As "under 12" is. Beside "not for", it names those who may not come."""
 
 
 @lru_cache(1024, typed=True)
-def read_ages(value: Value) -> Ages | None:
-    """The youngest and the oldest age, or None for words such as "adults" and "all ages"."""
+def read_ages(value: Value) -> Audience:
     if isinstance(value, date):
         raise Unreadable(Reason.DATE_AS_AGES())
-    text = simplified(value).replace("und alter", "+")
-    text = re.sub(
-        r"(?:(\d+) ?(-|a|bis|to) ?)?(\d+) ?(?:mois|monaten?|meint|months?)\b",
-        lambda m: (f"{int(m[1]) // 12}-" if m[1] else "") + str(int(m[3]) // 12),
-        text,
-    )
-    text = re.sub(r"^tout public (?=\D*\d)|(?<=\d),5\b", "", text)
-    text = re.sub(r"^years? (?=\d)", "school year ", text)
-    text = " ".join(_NOISE.sub(" ", text).split())
-    if _EVERYONE.fullmatch(text):
+    cursor = Cursor(_tokenise(typed_text(value)))
+    limits: list[_Limits] = []
+    words: list[Token] = []
+    while not cursor.done:
+        if found := _read_limits(cursor):
+            limits.append(found)
+        elif token := cursor.take(*_BETWEEN_LIMITS, *_SIGNS):
+            words += [token] * token.has("word")
+        else:
+            raise Unreadable(Reason.UNKNOWN_WORD(word=excerpt(cursor.peek().text)))
+    says_more = any(word.has("remark", "escort", "barred") for word in words)
+    if not limits:
+        return Audience(None, says_more=bool(words))
+    return Audience(_together(limits, words), says_more)
+
+
+def _read_limits(cursor: Cursor) -> _Limits | None:
+    position = cursor.position
+    if cursor.peek().has("dash") and cursor.peek().glued and cursor.peek(-1).has("figure"):
+        raise Unreadable(Reason.NOT_AGES())  # "1-2-3"
+    minus = cursor.peek().has("dash") and not cursor.peek(-1).has("years", "figure")
+    minus &= cursor.peek(1).glued or position == 0
+    lead = cursor.peek()
+    if minus or lead.has("at_least", "at_most", "under", "from", "between"):
+        cursor.position += 1
+        cursor.skip("dot", "colon", "about", "age", "filler")
+    if not (first := _read_age(cursor)):
+        cursor.position = position
         return None
-    for pattern, kind in _FORMS:
-        if found := re.fullmatch(pattern, text, re.ASCII):
-            low, high = int(found[1]), int(found.groups()[-1])
-            if low > high or high > 120 or (kind == "below" and not high):
-                break
-            if kind == "from":
-                return low, None
-            return (low, high) if kind == "range" else (0, high - (kind == "below"))
-    raise Unreadable(Reason.NOT_AGES())
+    if minus or lead.has("under"):
+        whole_years = not first.in_months or first.number % 12 == 0
+        return _Limits(0, first.years - whole_years, below=True)
+    if lead.has("at_most"):
+        return _Limits(0, first.years)
+    if last := _read_upper_age(cursor, first, lead):
+        return _Limits(first.years, None if cursor.take("or_more") else last.years)
+    if cursor.take("or_fewer"):
+        return _Limits(0, first.years)
+    open_ended = cursor.take("or_more") or lead.has("at_least", "from")
+    cursor.take("years")
+    return _Limits(first.years, None if open_ended else first.years)
+
+
+def _read_upper_age(cursor: Cursor, first: _Age, lead: Token) -> _Age | None:
+    position = cursor.position
+    had_unit = cursor.peek(-1).has("years", "months")
+    if cursor.peek(1).has("at_most"):
+        cursor.take("comma")
+    link = cursor.peek()
+    linked = link.has("to", "dash", "at_most") or (link.has("slash") and not had_unit)
+    if linked or (link.has("and") and (lead.has("between") or cursor.peek(1).has("at_most"))):
+        cursor.position += 1
+        cursor.skip("at_most", "dot", "colon", "about", "age")
+        if last := _read_age(cursor):
+            first.in_months |= last.in_months and not had_unit
+            # "dès 5-6 ans" hesitates between two lower limits.
+            if lead.has("at_least") and link.has("sign") and last.years - first.years <= 2:
+                raise Unreadable(Reason.NOT_AGES())
+            return last
+    cursor.position = position
+    return None
+
+
+def _read_age(cursor: Cursor) -> _Age | None:
+    if not (figure := cursor.take("figure")):
+        return None
+    number = float(figure.text.replace(",", ".").replace("½", ".5"))
+    if cursor.peek().has("dash") and cursor.peek(1).has("years"):  # "12-Jährige"
+        cursor.position += 1
+    in_months = bool(cursor.take("months"))
+    if in_months or cursor.take("years"):
+        cursor.skip("years", "half")
+    return _Age(number, in_months)
+
+
+def _together(limits: list[_Limits], words: list[Token]) -> Ages:
+    """Several ranges must adjoin."""
+
+    def says(role: str) -> bool:
+        return any(word.has(role) for word in words)
+
+    if says("barred"):
+        if limits[1:] or not limits[0].below or says("escort"):
+            raise Unreadable(Reason.NOT_AGES())
+        limits = [_Limits((limits[0].oldest or 0) + 1, None)]
+    first, *others = sorted(limits, key=lambda one: one.youngest)
+    oldest = first.oldest
+    for one in others:
+        if oldest is None or one.youngest > oldest + 1:
+            raise Unreadable(Reason.NOT_AGES())
+        oldest = None if one.oldest is None else max(oldest, one.oldest)
+    if any(
+        not 0 <= one.youngest <= (OLDEST if one.oldest is None else one.oldest) for one in limits
+    ):
+        raise Unreadable(Reason.NOT_AGES())
+    # "Under 8s with an adult" and "6-12 and adults" set no upper limit.
+    unlimited = (says("escort") and not first.youngest) or (says("adults") and not says("escort"))
+    if oldest is not None and (oldest > OLDEST or (unlimited and oldest < 18)):
+        raise Unreadable(Reason.NOT_AGES())
+    return first.youngest, oldest

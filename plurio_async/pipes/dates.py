@@ -1,67 +1,29 @@
-"""Dates as people type them: ISO, numeric with the day first, or worded in four languages."""
+"""The dates in a cell, as programs write them and as people type them."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from functools import lru_cache
-from itertools import pairwise, product
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+import msgspec
+
 from ..model import Reason, Unreadable
 from ..model.values import Value, as_text
-from .times import AND, CLOCK, FROM, UNTIL, hours_between, minutes, read_times, simplified
+from .status import mentions_a_status
+from .times import LONGEST_HOURS
+from .tokens import typed_text
+from .when.cursor import MONTHS, WhenCursor
+from .when.days import DaySpan, TypedDay, TypedDays, read_days
+from .when.opening import NO_TIMES, Opening, opening_in
+from .when.phrases import Mark, Phrase, read_phrases
 
-_MONTH_NAMES = (
-    "january janvier januar janner|february fevrier februar|march mars marz maerz mrz"
-    "|april avril abrell|may mai mee|june juin juni|july juillet juli|august aout"
-    "|september septembre|october octobre oktober|november novembre|december decembre dezember"
-)
-_WEEKDAY_NAMES = (
-    "monday lundi montag meindeg meinden|tuesday mardi dienstag denschdeg denschden"
-    "|wednesday mercredi mittwoch mettwoch|thursday jeudi donnerstag donneschdeg donneschden"
-    "|friday vendredi freitag freideg freiden|saturday samedi samstag samschdeg samschden"
-    "|sunday dimanche sonntag sonndeg sonnden"
-)
+LONGEST_LIST = 1_000_000
+"""Characters. That is room for as many dates as an event may have."""
 
-
-def _abbreviations(table: str, shortest: int) -> dict[str, set[int]]:
-    meanings: dict[str, set[int]] = {}
-    for number, names in enumerate(table.split("|"), 1):
-        for name in names.split():
-            for length in range(shortest, len(name) + 1):
-                meanings.setdefault(name[:length], set()).add(number)
-    return meanings
-
-
-_MONTHS = {word: min(n) for word, n in _abbreviations(_MONTH_NAMES, 3).items() if len(n) == 1}
-_WEEKDAYS = _abbreviations(_WEEKDAY_NAMES, 2)
-
-_DAY = r"(?P<d>\d{1,2})(?!\d)(?:er|st|nd|rd|th|ten)?"
-_YEAR = r"(?:[ ,./-]{1,2}(?P<y>\d{4}))?"
-# Tried in order. The last ones lack a month or a year, which a neighbour must lend: "3-5 May 2031".
-_FORMS = (
-    r"(?P<y>\d{4})(?P<s>[-/.]?)(?P<m>\d\d)(?P=s)(?P<d>\d\d)(?!\d)",
-    r"(?P<y>\d{4})(?P<s>[-/.])(?P<m>\d{1,2})(?P=s)(?P<d>\d{1,2})(?!\d)",
-    r"(?P<d>\d{1,2})(?P<s>[-/.]) ?(?P<m>\d{1,2})(?P=s) ?(?P<y>\d{4}|\d\d)(?![\d:h/])",
-    r"(?P<d>\d{1,2})[ ./-]{1,2}(?P<name>[a-z]+)[ ./-]{1,2}(?P<y>\d\d)$",
-    r"(?P<d>\d{1,2})-(?P<name>[a-z]+)\.?-(?P<y>\d\d)(?= )",
-    rf"{_DAY}[ ./-]{{0,2}}(?:of )?(?P<name>[a-z]+)\.?{_YEAR}",
-    rf"(?P<name>[a-z]+)\.? ?{_DAY}(?!\.? [a-z]{{3,}}\.? \d{{4}}|[./]\d){_YEAR}",
-    r"(?P<d>\d{1,2})[./](?P<m>\d{1,2})(?![\d/])\.?",
-    rf"{_DAY}\.?(?:,? (?P<y>\d{{4}}))?",
-)
-_WORD = re.compile(r"([a-z]+)\.?,? ?")
-_FILLERS = frozenset(
-    {"le", "les", "du", "den", "de", "dem", "am", "vom", "vum", "from", "on", "the", "zum"}
-)
-_BEFORE_CLOCK = re.compile(rf"t|,? (?:(?:{FROM}|-) )?")
-_ZONE = re.compile(r" ?(z|utc|gmt|cest|cet|mesz|mez|bst)?(?:( ?)([+-])(\d\d?):?(\d\d)?)?(?![\w:.])")
-_ZONE_HOURS = {"cet": 1, "bst": 1, "mez": 1, "cest": 2, "mesz": 2}
-_TO = re.compile(r" ?(?:-|(?:jusqu'au|au|bis|to|until|till)\b) ?")
-_ISO_INTERVAL = re.compile(r"/(?=\d{4}-)")
-_DATES_THEN_HOURS = re.compile(r"(.*[ ./]\d{4})(?: [-/|] |,? )(?![-+])(.+)")
-_WEEKDAY_AFTER = re.compile(r"^([^()]*\d{4}) \(([a-z]+)\.?\)")
-_NAMED_ZONE = re.compile(r"(.*)\[([\w/+-]{1,60})\]")
+_PLAIN_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(?::\d\d)?)?", re.A)
+_NAMED_ZONE = re.compile(r"\[([\w/+-]{1,60})\]$")
 _NO_DAY = {(0, 0, 0), (1, 1, 1), (1753, 1, 1), (1899, 12, 30), (1899, 12, 31), (1900, 1, 0)}
 _NO_DAY |= {(1900, 1, 1), (1904, 1, 1), (1970, 1, 1)}
 _NEVER = {(2079, 6, 6), (2999, 12, 31), (9999, 1, 1), (9999, 12, 31)}
@@ -78,72 +40,70 @@ class Moment(NamedTuple):
     """It had the time 00:00, which was taken for no time."""
     daily: bool = False
     """Of an end: the hours hold on each day up to it."""
+    opening: Opening | None = None
+    """Of a start: what the cell says of its hours, if that is more than a start and an end."""
 
 
 Period = tuple[Moment, Moment | None]
 
 
-class _Typed(NamedTuple):
-    parts: dict[str, int]
-    weekdays: set[int] | None
-    clock: int | None
-    end_clock: int | None
-    zone: tzinfo | None
+class _Group(NamedTuple):
+    """Days, and what is said of them."""
+
+    days: TypedDays
+    opening: Opening
 
 
-@lru_cache(8192, typed=True)
-def read_dates(value: Value, zone: tzinfo, midnight_is_a_day: bool = False) -> tuple[Period, ...]:
-    """Each date in a cell, with its end if the cell gives one: "du 3 au 5 mars 2031"."""
-    text, named = as_text(value).strip(), None
-    if text.endswith("]") and (found := _NAMED_ZONE.fullmatch(text)):
-        text, named = found[1], _named_zone(found[2])
-    elif isinstance(value, int) and 10**9 <= value < 7 * 10**9:
-        text = datetime.fromtimestamp(value, UTC).isoformat()
-    text = _WEEKDAY_AFTER.sub(r"\2 \1", simplified(text))
-    if shared := _with_shared_hours(text):
-        return shared
-    groups = _scan(text)
+class _Timing(msgspec.Struct):
+    """As OpenAgenda lists dates."""
 
-    def moment(typed: _Typed, clock: int | None) -> Moment:
-        day = _day(typed)
-        if day is None:
-            return Moment(None, clock or None)
-        local = _localised(day, clock, typed.zone or named, zone)
-        if midnight_is_a_day and local.clock == 0 and typed.end_clock is None:
-            local = local._replace(clock=None, was_midnight=True)
-        return local._replace(typed_zone=named) if named else local
-
-    def period(first: _Typed, last: _Typed | None = None) -> Period:
-        if last is None and first.end_clock is not None:
-            start, end = moment(first, first.clock), moment(first, first.end_clock)
-            return start, Moment(None, end.clock)
-        if last and (first.end_clock is not None or (first.clock is None and last.clock)):
-            raise Unreadable(Reason.DAYS_WITH_HOURS())
-        return moment(first, first.clock), last and moment(last, last.clock)
-
-    return tuple(period(*group) for group in groups)
+    begin: str = ""
+    start: str = ""
+    end: str = ""
 
 
-def _with_shared_hours(text: str) -> tuple[Period, ...]:
-    """The hours after worded or numeric dates hold for each: "du 3 au 5 mai 2031, 10h-18h"."""
-    found = _DATES_THEN_HOURS.fullmatch(text)
-    if (
-        not found
-        or found[2].isdigit()
-        or re.search(r":\d\d:|^0?0:00$|^12:00 ?am|^24|^minuit|^mi[dt].*t| -0", found[2])
-    ):
-        return ()  # a program's date-time, whose midnight or offset has a meaning of its own
-    try:
-        groups, hours = _scan(found[1]), read_times(found[2]) or ((None, None),)
-    except Unreadable:
-        return ()
-    if any(typed.clock is not None for group in groups for typed in group):
-        return ()
-    periods = []
-    for (first, *last), (start, end) in product((list(map(_day, g)) for g in groups), hours):
-        ends = Moment(last[0] if last else None, end, daily=True)
-        periods.append((Moment(first, start), ends if last or end is not None else None))
-    return tuple(periods)
+def read_dates(
+    value: Value,
+    zone: tzinfo,
+    midnight_is_a_day: bool = False,
+    month_first: bool = False,
+    ends: date | None = None,
+) -> tuple[Period, ...]:
+    """Each date in a cell, with its end if the cell gives one: "du 3 au 5 mars 2031".
+
+    If the cell `ends` what began on that day, it may say "until", and may leave out the year.
+    """
+    text, named = _text_of(value), None
+    if found := _NAMED_ZONE.search(text[-62:]):
+        text, named = text.removesuffix(found[0]), _named_zone(found[1])
+    moments = _Moments(zone, named, midnight_is_a_day)
+    if iso := _PLAIN_ISO.fullmatch(text):
+        day = _day(TypedDay(int(iso[3]), int(iso[2]), int(iso[1])))
+        return ((moments.at(day, int(iso[4]) * 60 + int(iso[5]) if iso[4] else None), None),)
+    groups = _groups(WhenCursor(text, month_first), until=bool(ends))
+    _lend_years([span for group in groups for span in group.days.spans], ends)
+    periods = [list(moments.periods(group)) for group in groups]
+    _refuse_overlap(groups, periods)
+    return tuple(period for own in periods for period in own)
+
+
+def _text_of(value: Value) -> str:
+    if isinstance(value, int) and 10**9 <= value < 7 * 10**9:
+        return datetime.fromtimestamp(value, UTC).isoformat()
+    text = as_text(value).strip()
+    if text.startswith("[") and text.endswith("]") and len(text) <= LONGEST_LIST:
+        try:
+            listed = msgspec.json.decode(text, type=list[_Timing | str])
+        except msgspec.DecodeError:
+            raise Unreadable(Reason.NOT_A_DATE()) from None
+        text = ";".join(map(_as_interval, listed))
+    return typed_text(text, LONGEST_LIST)
+
+
+def _as_interval(timing: _Timing | str) -> str:
+    if isinstance(timing, str):
+        return timing
+    return f"{timing.begin or timing.start or '?'}_{timing.end}".rstrip("_")
 
 
 def _named_zone(name: str) -> tzinfo:
@@ -153,95 +113,83 @@ def _named_zone(name: str) -> tzinfo:
         raise Unreadable(Reason.UNKNOWN_ZONE()) from None
 
 
-def _scan(text: str) -> list[list[_Typed]]:
-    """Lists of one date, or of the two ends of a range."""
-    groups: list[list[_Typed]] = [[]]
-    position = 0
-    while True:
-        typed, position = _scan_one(text, position)
-        groups[-1].append(typed)
-        if text[position:] in ("", "."):
-            _lend([typed for group in groups for typed in group])
-            return groups
-        interval = text[:4].isdigit() and _ISO_INTERVAL.match(text, position)
-        if len(groups[-1]) == 1 and (link := _TO.match(text, position) or interval):
-            position = link.end()
-        elif link := AND.match(text, position):
-            position = link.end()
-            groups.append([])
+def _groups(cursor: WhenCursor, until: bool) -> list[_Group]:
+    if until:
+        cursor.take("until")
+    start = cursor.position
+    try:
+        parts = _split(read_phrases(cursor, begins_with_days=True))
+        says_more = cursor.says_more or any(days.open_ended for days, _ in parts)
+        return [_Group(days, opening_in(rest, cursor.text, says_more)) for days, rest in parts]
+    except Unreadable as error:
+        if error.why.code not in (Reason.UNKNOWN_WORD.name, Reason.HOURS_UNCLEAR.name):
+            raise
+        cursor.position = start
+        days = read_days(cursor, expected=True)
+        if not days or not _only_hours_follow(cursor):
+            raise Unreadable(Reason.NOT_A_DATE()) from None
+        return [_Group(days, Opening(typed=cursor.text, flaw=error.why))]
+
+
+def _only_hours_follow(cursor: WhenCursor) -> bool:
+    """Whether the dates before the cursor hold, whatever the rest of the text may mean."""
+    rest = cursor.tokens[cursor.position :]
+    dates = ("iso_date", "numeric_date", "day_and_month", *MONTHS)
+    return (
+        len(cursor.text) <= LONGEST_HOURS
+        and not cursor.peek(-1).has("iso_date")  # a program's, followed perhaps by a zone
+        and any(token.has("hour", "clock", "am", "pm") for token in rest)
+        and not any(token.has(*dates, "or") or token.text == "?" for token in rest)
+        and not mentions_a_status(cursor.text)
+    )
+
+
+def _split(phrases: list[Phrase]) -> list[tuple[TypedDays, list[Phrase]]]:
+    """What follows some days is said of them. Closed days stay with the days before them."""
+    lead: list[Phrase] = []
+    parts: list[tuple[TypedDays, list[Phrase]]] = []
+    for position, phrase in enumerate(phrases):
+        closed = {Mark.CLOSED, Mark.EXCEPT}.intersection(
+            one for one in phrases[max(position - 1, 0) : position] if isinstance(one, Mark)
+        )
+        closed_after = parts and phrases[position + 1 : position + 2] == [Mark.CLOSED]
+        if isinstance(phrase, TypedDays) and not (closed or closed_after):
+            parts.append((phrase, [] if parts else lead))
         else:
-            raise Unreadable(Reason.NOT_A_DATE())
-
-
-def _scan_one(text: str, position: int) -> tuple[_Typed, int]:
-    weekdays = None
-    while not (found := _match_date(text, position)):
-        word = _WORD.match(text, position)
-        if not word or not (word[1] in _FILLERS or word[1] in _WEEKDAYS):
-            raise Unreadable(Reason.NOT_A_DATE())
-        if word[1] not in _FILLERS:
-            weekdays = _WEEKDAYS[word[1]]
-        position = word.end()
-    named = found.groupdict()
-    parts = {key: int(named[key]) for key in "ymd" if named.get(key)}
-    if "name" in named:
-        parts["m"] = _MONTHS[named["name"]]
-    if len(named.get("y") or "") == 2:
-        parts["y"] += 2000 if parts["y"] < 70 else 1900
-    position = found.end()
-    if text.startswith("t", position) and (basic := re.match(r"t(\d{4})(\d\d)?", text[position:])):
-        clock = minutes(CLOCK.match(f"{basic[1][:2]}:{basic[1][2:]}"))  # type: ignore[arg-type]
-        zone, position = _scan_zone(text, position + basic.end(), True)
-        return _Typed(parts, weekdays, clock, None, zone), position
-    lead = _BEFORE_CLOCK.match(text, position) if "y" in parts else None
-    if not (lead and (start := CLOCK.match(text, lead.end()))):
-        return _Typed(parts, weekdays, None, None, None), position
-    zone, after = _scan_zone(text, start.end(), lead[0] == "t" or bool(start["seconds"]))
-    until = None if zone else UNTIL.match(text, after)
-    end = until and CLOCK.match(text, until.end())
-    if end and not end[0].isdigit():
-        zone, after = _scan_zone(text, end.end(), False)
-        return _Typed(parts, weekdays, *hours_between(start, end), zone), after
-    if start[0].isdigit():  # a bare number is the next date, not an hour
-        return _Typed(parts, weekdays, None, None, None), position
-    return _Typed(parts, weekdays, minutes(start), None, zone), after
-
-
-def _match_date(text: str, position: int) -> re.Match[str] | None:
-    for form in _FORMS:
-        found = re.compile(form, re.ASCII).match(text, position)
-        if found and found.groupdict().get("name", "may") in _MONTHS:
-            return found
-    return None
-
-
-def _scan_zone(text: str, position: int, technical: bool) -> tuple[tzinfo | None, int]:
-    """A minus starts an offset after ISO's T or after seconds; in "14:00-16:00" it does not."""
-    found = _ZONE.match(text, position)
-    if not found or not (found[1] or found[3]):
-        return None, position
-    name, _, sign, hours, rest = found.groups("")
-    detached = found[0].startswith(" -") and int(hours) < 6
-    if int(hours or 0) > 14 or (sign == "-" and not (name or technical or detached)):
-        return None, position
-    offset = timedelta(hours=int(hours or 0), minutes=int(rest or 0)) * (-1 if sign == "-" else 1)
-    return timezone(offset + timedelta(hours=_ZONE_HOURS.get(name, 0))), found.end()
-
-
-def _lend(dates: list[_Typed]) -> None:
-    """Fill in the month and year that a list or a range gives only once."""
-    for earlier, later in reversed(list(pairwise(dates))):
-        if "m" not in later.parts and "m" in earlier.parts:  # "May 10-12, 2031"
-            later.parts["m"] = earlier.parts["m"]
-        if "y" not in earlier.parts and later.parts.keys() >= {"y", "m"}:
-            month = earlier.parts.setdefault("m", later.parts["m"])
-            earlier.parts["y"] = later.parts["y"] - (month > later.parts["m"])
-
-
-def _day(typed: _Typed) -> date | None:
-    if len(typed.parts) < 3:
+            (parts[-1][1] if parts else lead).append(phrase)
+    if not parts or (parts[1:] and phrases[0] is not parts[0][0]):
         raise Unreadable(Reason.NOT_A_DATE())
-    year, month, number = key = typed.parts["y"], typed.parts["m"], typed.parts["d"]
+    return parts
+
+
+def _lend_years(spans: list[DaySpan], ends: date | None) -> None:
+    """A day with no year takes its neighbour's, or the next one to it: "28.11. - 4.1.2032"."""
+    days = [day for span in spans for day in span.ends()]
+    in_a_range = {id(span.first) for span in spans if span.last}
+    if ends and not any(day.year for day in days):
+        days.insert(0, TypedDay(ends.day, ends.month, ends.year))
+        in_a_range.add(id(days[0]))
+
+    def turn_of_the_year(earlier: TypedDay, later: TypedDay) -> int:
+        months_back = (earlier.month or 0) - (later.month or 0)
+        if (earlier.month, earlier.number) <= (later.month, later.number):
+            return 0
+        if months_back < (1 if id(earlier) in in_a_range else 6):  # more likely out of order
+            raise Unreadable(Reason.NOT_A_DATE())
+        return 1
+
+    for earlier, later in reversed(list(pairwise(days))):
+        if earlier.year is None and later.year:
+            earlier.year = later.year - turn_of_the_year(earlier, later)
+    for earlier, later in pairwise(days):
+        if later.year is None and earlier.year and (ends or not later.dotted):
+            later.year = earlier.year + turn_of_the_year(earlier, later)
+
+
+def _day(typed: TypedDay) -> date | None:
+    if typed.year is None or typed.month is None:
+        raise Unreadable(Reason.NOT_A_DATE())
+    year, month, number = key = typed.year, typed.month, typed.number
     if key in _NO_DAY:
         return None
     if key in _NEVER:
@@ -254,15 +202,79 @@ def _day(typed: _Typed) -> date | None:
         raise Unreadable(Reason.NOT_A_DAY()) from None
     if not 1900 < year < 2200:
         raise Unreadable(Reason.IMPLAUSIBLE_YEAR())
-    if typed.weekdays and day.isoweekday() not in typed.weekdays:
+    if typed.weekdays and day.weekday() not in typed.weekdays:
         raise Unreadable(Reason.WRONG_WEEKDAY())
     return day
 
 
-def _localised(day: date, clock: int | None, typed_zone: tzinfo | None, zone: tzinfo) -> Moment:
-    if clock is None:
-        return Moment(day)
-    when = datetime(day.year, day.month, day.day, tzinfo=typed_zone) + timedelta(minutes=clock)
-    if typed_zone:
-        when = when.astimezone(zone)
-    return Moment(when.date(), when.hour * 60 + when.minute, when.fold, typed_zone)
+class _Moments(NamedTuple):
+    """Puts typed days and times on the clock of `zone`."""
+
+    zone: tzinfo
+    named: tzinfo | None
+    """The zone that the cell names as a whole."""
+    midnight_is_a_day: bool
+
+    def at(self, day: date | None, clock: int | None, zone: tzinfo | None = None) -> Moment:
+        local = self._exactly(day, clock, zone)
+        if self.midnight_is_a_day and local.clock == 0 and clock != 1440:
+            return local._replace(clock=None, was_midnight=True)
+        return local
+
+    def _exactly(self, day: date | None, clock: int | None, zone: tzinfo | None) -> Moment:
+        if day is None:
+            return Moment(None, clock or None)
+        if clock is None:
+            return Moment(day, typed_zone=self.named)
+        typed_zone = zone or self.named
+        when = datetime(day.year, day.month, day.day, tzinfo=typed_zone) + timedelta(minutes=clock)
+        if typed_zone:
+            when = when.astimezone(self.zone)
+        return Moment(when.date(), when.hour * 60 + when.minute, when.fold, self.named or zone)
+
+    def _end_of_span(self, typed: TypedDay) -> Moment:
+        if typed.clock is None:
+            return self.at(_day(typed), None)
+        return self.at(_day(typed), typed.clock.minutes, typed.clock.zone)
+
+    def periods(self, group: _Group) -> Iterator[Period]:
+        opening = group.opening
+        rest = opening if opening.says_more or not opening.plain else None
+        slots = (opening.usual if opening.plain else None) or NO_TIMES
+        for span in group.days.spans:
+            for opens, closes in slots:
+                start, end = self._period(span, opens, closes, opening.zone)
+                yield start._replace(opening=rest) if rest else start, end
+
+    def _period(
+        self, span: DaySpan, opens: int | None, closes: int | None, zone: tzinfo | None
+    ) -> Period:
+        first = _day(span.first)
+        if span.last is None:
+            if closes is None:
+                return self.at(first, opens, zone), None
+            start, end = (self._exactly(first, clock, zone) for clock in (opens, closes))
+            return start, Moment(None, end.clock)
+        if (opens, closes) == (None, None):
+            return self._end_of_span(span.first), self._end_of_span(span.last)
+        if span.first.clock or zone or self.named:
+            raise Unreadable(Reason.DAYS_WITH_HOURS())
+        return Moment(first, opens), Moment(_day(span.last), closes, daily=True)
+
+
+def _refuse_overlap(groups: list[_Group], periods: list[list[Period]]) -> None:
+    """A day with hours of its own, within a period that has others, may mean as well or instead."""
+    if not groups[1:] or all(group.opening == groups[0].opening for group in groups):
+        return
+    spans = sorted(
+        {
+            (start.day, end.day if end and end.day else start.day, number)
+            for number, own in enumerate(periods)
+            for start, end in own
+            if start.day and (end is None or end.daily or not end.day or end.clock is None)
+        }
+    )
+    for (first, last, group), (next_first, next_last, next_group) in pairwise(spans):
+        several_days = first < last or next_first < next_last
+        if next_first <= last and several_days and group != next_group:
+            raise Unreadable(Reason.DAYS_WITH_HOURS())

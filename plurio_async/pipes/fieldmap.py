@@ -53,7 +53,9 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
     flat_place: dict[str, str]
     """Where the row describes its own place: the row's field for each field of that place."""
     extras: tuple[str, ...]
-    """The columns that text templates name."""
+    """The columns that text templates and `only` name."""
+    defaults: dict[str, Any] = {}
+    """For fields that are blank or not mapped."""
     markup: Markup
     separator: str | None
 
@@ -61,11 +63,16 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
     def columns(self) -> tuple[str, ...]:
         translated = (one for texts in self.translated.values() for one in texts.values())
         names = (name for one in chain(self.fields.values(), translated) for name in one.names)
-        return tuple({column_key(name): name for name in chain(names, self.extras)}.values())
+        mapped = {column_key(name): name for name in names}
+        extra = {column_key(name): name for name in self.extras if column_key(name) not in mapped}
+        return (*mapped.values(), *extra.values())
 
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {column_key(name): position for position, name in enumerate(self.columns)}
+
+    def position(self, column: str) -> int:
+        return self._positions[column_key(column)]
 
     def positions(self, *fields: str) -> list[int]:
         mapped = (self.fields[field] for field in fields if field in self.fields)
@@ -75,12 +82,33 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
     def getters(self) -> dict[str, Getter]:
         """For each mapped field, the function from a row to its value."""
         getters = {field: self._getter(columns) for field, columns in self.fields.items()}
-        if self.flat_place:
-            parts = [getters[field] for field in self.flat_place.values()]
-            getters["place"] = lambda row: tuple([get(row) for get in parts])
         for field, texts in self.translated.items():
             getters[field] = _by_language({code: self._getter(c) for code, c in texts.items()})
-        return getters
+        place = self._own_place(getters) if self.flat_place else None
+        for field, default in self.defaults.items():
+            getters[field] = _or_default(getters.get(field, _blank), default)
+        return getters | {"place": place} if place else getters
+
+    def _own_place(self, getters: dict[str, Getter]) -> Getter:
+        """A default place comes with its own address, which no other place may get."""
+        parts = [getters.get(field, _blank) for field in self.flat_place.values()]
+        defaults = [self.defaults.get(field) for field in self.flat_place.values()]
+        name = name_key(as_text(self.defaults.get("place")))
+        # A town or a country alone completes every place, and makes none.
+        is_a_place = not self.defaults.keys().isdisjoint(("place", "place_street", "place_address"))
+
+        def as_given(row: Row) -> Row:
+            return tuple([get(row) for get in parts])
+
+        def completed(row: Row) -> Row:
+            given = as_given(row)
+            is_another = filled(given) and not (name and name_key(as_text(given[0])) == name)
+            if is_another if is_a_place else not filled(given):
+                return given
+            pairs = zip(given, defaults, strict=True)
+            return tuple(own if filled(own) else default for own, default in pairs)
+
+        return completed if filled(tuple(defaults)) else as_given
 
     def _getter(self, columns: Columns) -> Getter:
         get: Getter = itemgetter(*(self._positions[column_key(name)] for name in columns.names))
@@ -101,7 +129,7 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         )
 
     def extra(self, column: str, record: Record) -> Value:
-        return record.row[self._positions[column_key(column)]]
+        return record.row[self.position(column)]
 
     def missing(self, available: Iterable[str]) -> list[str]:
         keys = set(map(column_key, available))
@@ -120,6 +148,18 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
                 raise SourceError(f'the {self.kind} have two columns "{name}". Rename one.')
         indexes = [keys.index(column_key(name)) for name in self.columns]
         return itemgetter(*indexes) if indexes[1:] else lambda row: (row[indexes[0]],)
+
+
+def _blank(row: Row) -> Value:
+    return None
+
+
+def _or_default(get: Getter, default: Value) -> Getter:
+    def value_or_default(row: Row) -> Value:
+        value = get(row)
+        return value if filled(tuple(value.values()) if type(value) is dict else value) else default
+
+    return value_or_default
 
 
 def _first_filled(get_all: Callable[[Row], Any]) -> Getter:

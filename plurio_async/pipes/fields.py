@@ -55,6 +55,12 @@ class Field:
     """Reports show it, so it is read even if the event is left out."""
     flat: bool = False
     """Of a place: an event's own row may give it, as `place_NAME`."""
+    translations: str = ""
+    """If it may take a column for each language: the field that then has all of those."""
+    by_date: bool = False
+    """Whether each date keeps what its own rows say, where the rows of one event differ."""
+    mappable: bool = True
+    """False for an attribute that comes of other fields."""
 
     def __post_init__(self) -> None:
         if not self.attribute and (self.parse or self.refers_to):
@@ -69,7 +75,6 @@ class Field:
 
 
 _ID = Field("id", merge=Merge.APART)
-_PLACE = Field("place", refers_to="places")
 _IDENTIFIER = Field("identifier")
 _DESCRIPTION = Field(
     "description", parsers.description, "descriptions", by_language=True, recheck=parsers.safe_html
@@ -119,7 +124,7 @@ _PEOPLE = (
     Field("last_name", parsers.line, noun="name"),
     _IDENTIFIER,
 )
-_ORGANISATIONS = (*_ENTRY, _PLACE, _IDENTIFIER)
+_ORGANISATIONS = (*_ENTRY, Field("place", refers_to="places"), _IDENTIFIER)
 
 FLAT_PLACE = {
     field.name: "place" if field.name == "name" else f"place_{field.name}"
@@ -128,19 +133,61 @@ FLAT_PLACE = {
 }
 """The event's field for each field of its place, in a source with no table of places."""
 
+
+def _as_typed(name: str, noun: str) -> Field:
+    return Field(name, attribute=name, noun=noun, recheck=parsers.wording, mappable=False)
+
+
+def _yes_or_no(name: str) -> Field:
+    return Field(name, attribute=name, recheck=parsers.as_it_is, show=showing.yes, mappable=False)
+
+
 _EVENTS = (
     _ID,
-    Field("title", parsers.line, wording=True, names_the_event=True),
-    Field("subtitle", parsers.marked_up_line, wording=True, recheck=parsers.line),
+    Field(
+        "title",
+        parsers.title,
+        wording=True,
+        names_the_event=True,
+        translations="titles",
+        recheck=parsers.line,
+    ),
+    Field(
+        "titles",
+        parsers.title,
+        noun="title",
+        by_language=True,
+        mappable=False,
+        recheck=parsers.line,
+    ),
+    Field(
+        "subtitle",
+        parsers.marked_up_line,
+        wording=True,
+        translations="subtitles",
+        recheck=parsers.line,
+    ),
+    Field(
+        "subtitles",
+        parsers.marked_up_line,
+        noun="subtitle",
+        by_language=True,
+        mappable=False,
+        recheck=parsers.line,
+    ),
     _DESCRIPTION,
     Field("start", several=True, merge=Merge.APART),
     Field("start_time", several=True, merge=Merge.APART),
     Field("end", several=True, merge=Merge.APART),
     Field("end_time", several=True, merge=Merge.APART),
     Field("recurrence", several=True, merge=Merge.APART),
+    Field("hours", merge=Merge.APART),
+    _as_typed("hours_text", "hours"),
+    Field("status", merge=Merge.APART),
+    _as_typed("status_text", "status"),
     Field("cancelled", merge=Merge.APART),
     Field("published", merge=Merge.APART),
-    _PLACE,
+    Field("place", refers_to="places", by_date=True),
     Field("meeting_point", refers_to="places"),
     Field(
         "categories",
@@ -152,20 +199,35 @@ _EVENTS = (
     ),
     Field(
         "price",
-        parsers.prices,
-        "prices",
+        attribute="prices",
         several=True,
+        by_date=True,
         merge=Merge.POOL,
         recheck=parsers.sound_prices,
         show=showing.prices,
     ),
-    Field("ages", parsers.ages, noun="age range", recheck=parsers.sound_ages, show=showing.ages),
+    Field("free", by_date=True),
+    _as_typed("price_text", "price"),
+    Field("ages", attribute="ages", by_date=True, recheck=parsers.sound_ages, show=showing.ages),
+    Field("age_min", by_date=True),
+    Field("age_max", by_date=True),
+    _as_typed("ages_text", "age range"),
     Field("organisers", several=True, merge=Merge.POOL, refers_to="organisations"),
     Field("people", several=True, merge=Merge.POOL, refers_to="people"),
     *_CONTACT,
-    Field("ticket_url", parsers.link, noun="ticket link"),
-    Field("online_url", parsers.meeting_link, noun="online link"),
+    Field("ticket_url", parsers.link, noun="ticket link", by_date=True),
+    Field("online_url", parsers.meeting_link, noun="online link", by_date=True),
+    _yes_or_no("online"),
+    Field(
+        "accessibility",
+        attribute="accessibility",
+        several=True,
+        merge=Merge.POOL,
+        recheck=parsers.wording,
+    ),
+    _yes_or_no("accessible"),
     _PICTURES,
+    Field("picture_credit", parsers.line),
     Field("in_charge", parsers.first_line, names_the_event=True),
     # The value of `place` holds these too, so they are merged with it.
     *(Field(name, merge=Merge.APART) for name in FLAT_PLACE.values() if name != "place"),
@@ -176,6 +238,10 @@ FIELDS: dict[Kind, dict[str, Field]] = {
     "places": {field.name: field for field in _PLACES},
     "people": {field.name: field for field in _PEOPLE},
     "organisations": {field.name: field for field in _ORGANISATIONS},
+}
+MAPPABLE: dict[Kind, dict[str, Field]] = {
+    kind: {name: field for name, field in fields.items() if field.mappable}
+    for kind, fields in FIELDS.items()
 }
 REFERENCES: dict[str, Kind] = {field.name: field.refers_to for field in _EVENTS if field.refers_to}
 """The kind of record that each referring field of an event names."""

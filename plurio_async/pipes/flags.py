@@ -1,34 +1,34 @@
-"""Yes and no, for the fields `published` and `cancelled`."""
+"""Yes and no."""
 
-import re
-from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ..model import Note, Reason, Record, Unreadable
-from ..model.values import Value, as_text, excerpt, filled, fold, several, short_text
+from ..model.values import SHORT, Value, as_text, excerpt, filled, fold, several, short_text
+from .vocabulary import entries
 
-_YES = r"true|t|yes|y|oui|o|vrai|ja|j|jo|wahr|wouer|x|on|1"
-_NO = r"false|f|no|n|non|faux|nein|nee|neen|falsch|off|0"
-_WORDS = {
-    "published": (
-        r"publiee?|published|public|publish|online|en ligne|veroffentlicht|offentlich|effentlech"
-        r"|freigegeben|aktiv|active?|actif|visible|sichtbar|valide",
-        r"draft|brouillon|entwurf|private?|privee?|privat|intern[ea]?l?|confidential|unpublished"
-        r"|non publiee?|offline",
-    ),
-    "cancelled": (
-        r"cancell?ed|annulee?|abgesagt|ofgesot|annuleiert|fallt aus|entfallt|storniert",
-        r"confirmed|confirmee?|bestatigt|confirmeiert|tentative|scheduled|active?|actif|aktiv|ok"
-        r"|planned|prevue?|geplant|complet|sold out|ausgebucht|ausverkauft|open|ouvert|offen"
-        r"|findet statt|non annulee?|maintenue?",
-    ),
-}
+
+def _key(text: str) -> str:
+    return fold(text) or text
+
+
+@cache
+def _answers(field: str) -> dict[str, bool]:
+    """The words for yes and no, with those that mean it in this field alone."""
+    meanings = {"yes": True, "no": False, field: True, f"not_{field}": False}
+    words = {_key(word): meanings[role] for _, role, word in entries("flag") if role in meanings}
+    if field == "published":  # one column may be mapped to `status` too
+        off = (word for _, role, word in entries("status") if role == "cancelled")
+        words |= dict.fromkeys(map(_key, off), False)
+    return words
 
 
 @lru_cache(256, typed=True)
-def read_flag(value: Value, field: str) -> bool:
+def read_flag(value: Value, field: str = "") -> bool:
     """A blank is no. Several values must agree."""
-    answers = {_answer(one, field) for one in several(value)}
+    try:
+        answers = {_answers(field)[_key(short_text(one))] for one in several(value)}
+    except KeyError:
+        raise Unreadable(Reason.NOT_A_FLAG()) from None
     if len(answers) > 1:
         raise Unreadable(Reason.YES_AND_NO())
     return True in answers
@@ -44,15 +44,7 @@ def is_published(record: Record, notes: list[Note]) -> bool | None:
         return None
 
 
-def _answer(value: Value, field: str) -> bool:
-    if field == "cancelled" and (isinstance(value, date) or re.match(r"2\d{3}-", as_text(value))):
-        return True  # the day on which it was cancelled
-    text = short_text(value)
-    yes, no = _WORDS[field]
-    # One status column may serve both: "annulé" is not published, and "publié" is not cancelled.
-    no += "|" + (_WORDS["cancelled"][0] if field == "published" else "|".join(_WORDS["published"]))
-    if text in ("✓", "✔", "☑") or re.fullmatch(f"{_YES}|{yes}", fold(text)):
-        return True
-    if text in ("-", "☐") or re.fullmatch(f"{_NO}|{no}", fold(text)):
-        return False
-    raise Unreadable(Reason.NOT_A_FLAG())
+def means_no(value: Value, field: str) -> bool:
+    """Also if it is blank. Unlike `read_flag`, it takes any other text for yes."""
+    key = _key(as_text(value).strip()[:SHORT])
+    return not key or _answers(field).get(key) is False

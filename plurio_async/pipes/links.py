@@ -15,6 +15,8 @@ class Links(Struct, omit_defaults=True, gc=False):
     meeting_point: int | Place | None = None
     organisers: tuple[int | Organisation, ...] = ()
     people: tuple[int | Person, ...] = ()
+    elsewhere: tuple[int, ...] = ()
+    """The places of single dates. Those dates hold them in full, so this is for reports alone."""
 
 
 def every_link(of: Links | Event) -> tuple[Any, ...]:

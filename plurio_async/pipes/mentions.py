@@ -89,5 +89,10 @@ def mentioned(field: Field, keys: Keys, mentions: Mentions, reading: Reading) ->
     return entries
 
 
+def online_link(keys: Keys, mentions: Mentions) -> str | None:
+    """If the key of a place says that the event is online: the link, which may be empty."""
+    return mentions["places"][keys.keys[0]].online if keys.keys else None
+
+
 def as_attribute(field: Field, values: Iterable[Any]) -> Any:
     return tuple(values) if field.several else next(iter(values), None)

@@ -7,17 +7,26 @@ from typing import Any, TypeAlias, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from ..model import Entry, Event, Kind, LeftOut, Occurrence, Place, Reason
+from ..model import Entry, Event, Hours, Kind, LeftOut, Occurrence, Particulars, Place, Reason
 from ..support.stopping import checkpoint
+from .by_date import put_dates
 from .fields import FIELDS, Field, with_contact
 from .identity import derived_key
 from .links import every_link
 from .rules import Reading
-from .schedule import in_order
 from .text import line
 
 Pipe: TypeAlias = Callable[[Event], Event | None]
 """Changes its event or returns another, and raises Omit to leave it out."""
+
+_LANGUAGE = re.compile("[A-Za-z]+(-[A-Za-z0-9]+)*")
+_COMPANIONS = {
+    "title": "titles",
+    "subtitle": "subtitles",
+    "prices": "price_text",
+    "ages": "ages_text",
+}
+"""If a pipe changes the one and not the other, that other is out of date and goes."""
 
 E = TypeVar("E", bound=Entry)
 
@@ -39,18 +48,47 @@ def run_own_pipe(pipe: Pipe, event: Event, reading: Reading) -> Event:
         for field in FIELDS["events"].values()
         if field.attribute and field.of(new) != field.of(event)
     }
+    for attribute, companion in _COMPANIONS.items():
+        if attribute in changes and companion not in changes:
+            changes[companion] = type(getattr(new, companion))()
     new = replace(new, **with_contact(changes, new.contact))
+    new.online |= bool(new.online_url)
     if not new.title:
         raise LeftOut(Reason.PIPE_EMPTIED_TITLE())
-    if not new.schedule or not all(map(_is_sound, new.schedule)):
+    if not new.schedule or not all(map(_is_sound, new.schedule + new.cancelled_dates)):
         raise LeftOut(Reason.PIPE_LEFT_NO_DATE())
-    new.schedule = in_order(new.schedule)
+    owned = {one.own for one in event.dates}
+    dates = [_with_sound_values(one, owned, known, reading) for one in new.schedule]
+    if event.cancelled and not new.cancelled:
+        dates = [replace(one, status="scheduled") for one in dates]
+    for one in new.cancelled_dates:
+        off = replace(one, status="cancelled") if one.takes_place else one
+        dates.append(_with_sound_values(off, owned, known, reading))
+    cancelled = new.cancelled
+    put_dates(new, dates)
+    new.cancelled |= cancelled
     return new
+
+
+def _with_sound_values(
+    one: Occurrence, owned: set[Particulars | None], known: set[Any], reading: Reading
+) -> Occurrence:
+    """`owned` has the values that the event's dates had before."""
+    if one.own is None or one.own in owned:
+        return one
+    fields = (f for f in FIELDS["events"].values() if f.attribute in Particulars.__struct_fields__)
+    checked = {
+        f.attribute: _rechecked(f, f.of(one.own), known, reading) for f in fields if f.of(one.own)
+    }
+    return replace(one, own=replace(one.own, **checked))
 
 
 def _is_sound(one: Occurrence) -> bool:
     """Its times are on the wall clock, and every output can count with its years."""
-    with_a_zone = any(clock and clock.tzinfo for clock in (one.start, one.end))
+    hours = [Hours(one.start, one.end), *(hours for day in one.week for hours in day)]
+    with_a_zone = any(clock and clock.tzinfo for own in hours for clock in (own.start, own.end))
+    if one.week and (len(one.week) != 7 or one.start or one.unbroken or not any(one.days())):
+        return False
     plausible = one.first.year > 1900 and one.last.year < 9900
     return one.first <= one.last and plausible and not with_a_zone and {*one.folds} <= {0, 1}
 
@@ -62,7 +100,11 @@ def _rechecked(field: Field, value: Any, known: set[Any], reading: Reading) -> A
         return None
     if check and field.by_language:
         texts = dict(value).items()
-        return {code: check(text, field.noun, reading) for code, text in texts if code.isalpha()}
+        return {
+            code: check(text, field.noun, reading)
+            for code, text in texts
+            if _LANGUAGE.fullmatch(code)
+        }
     if check:
         return check(value, field.noun, reading)
     assert field.refers_to

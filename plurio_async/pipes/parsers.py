@@ -6,18 +6,30 @@ made, and raise.
 
 from functools import lru_cache, partial
 
-from ..model import FREE, Note, Price, Reason, Unreadable
-from ..model.values import Value, as_text, excerpt, filled, key_of, name_key, several, split
+from ..model import Ages, Note, Price, Reason
+from ..model.values import Value, as_text, excerpt, key_of, name_key, several, split
 from ..support.markup import plain
 from . import text
-from .ages import Ages, read_ages
 from .contacts import each, read_emails, read_phones, read_urls
-from .prices import read_prices
 from .rules import Reading
+from .status import unmarked
 
 
 def line(value: Value, what: str, reading: Reading) -> str:
     return text.line(value, what, reading.notes)
+
+
+def title(value: Value, what: str, reading: Reading) -> str:
+    """Without a mark such as "Abgesagt:", which becomes the status."""
+    return unmarked(text.line(value, what, reading.notes))
+
+
+def wording(value: Value, what: str, reading: Reading) -> str:
+    return text.wording(value, what, reading.notes)
+
+
+def as_it_is(value: Value, what: str, reading: Reading) -> Value:
+    return value
 
 
 def first_line(value: Value, what: str, reading: Reading) -> str:
@@ -61,39 +73,10 @@ def _names(
     return tuple({name_key(name): name for name in found}.values()), tuple(notes)
 
 
-def prices(value: Value, what: str, reading: Reading) -> tuple[Price, ...]:
-    found, notes = _prices(value, what)
-    reading.notes += notes
-    return found
-
-
-@lru_cache(4096, typed=True)
-def _prices(value: Value, what: str) -> tuple[tuple[Price, ...], tuple[Note, ...]]:
-    found: list[Price] = []
-    notes: list[Note] = []
-    for part in several(value):
-        try:
-            found += (Price(p.amount, text.line(p.label, what, notes)) for p in read_prices(part))
-        except Unreadable as error:
-            notes.append(Reason.PRICE_UNREADABLE(value=excerpt(part), why=error.why))
-    if notes and set(found) == set(FREE):  # free for some, and unknown for the rest
-        found = []
-    return tuple(dict.fromkeys(found)), tuple(notes)
-
-
 def sound_prices(given: tuple[Price, ...], what: str, reading: Reading) -> tuple[Price, ...]:
     if any(price.amount < 0 for price in given):
         raise ValueError("a price is negative")
     return tuple(Price(price.amount, line(price.label, what, reading)) for price in given)
-
-
-def ages(value: Value, what: str, reading: Reading) -> Ages | None:
-    first = text.one(value, what, reading.notes)
-    try:
-        return read_ages(first) if filled(first) else None
-    except Unreadable as error:
-        reading.notes.append(Reason.AGES_UNREADABLE(value=excerpt(first), why=error.why))
-        return None
 
 
 def sound_ages(given: Ages | None, what: str, reading: Reading) -> Ages | None:

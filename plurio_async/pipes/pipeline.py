@@ -4,56 +4,23 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from itertools import compress
 
-import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
-
 from ..errors import Omit, describe
-from ..model import NO_CONTACT, Event, LeftOut, Note, Reason, Record, State, Unreadable
-from ..model.values import excerpt
+from ..model import NO_CONTACT, Event, LeftOut, Reason, Record
 from ..support.secrets import scrub
 from .additions import add_paragraphs
+from .admission import read_access, read_admission
+from .by_date import set_dates, set_particulars
+from .draft import DatedRow, Draft
 from .fields import FIELDS, Field, parse_fields, with_contact
-from .flags import is_published, read_flag
+from .flags import is_published
 from .identity import published_id
-from .links import Links, link, unlink
-from .mentions import Mentions, as_attribute, decode_entry, keys_in, mentioned
+from .links import unlink
+from .mentions import Mentions, as_attribute, decode_entry, keys_in, mentioned, online_link
 from .own import Pipe, run_own_pipe
 from .rules import Reading, Rules
-from .schedule import in_order, read_schedule
+from .schedule import read_schedule
+from .status import SCHEDULED, standing_of
 from .text import line
-
-
-class Draft(Struct, gc=False):
-    """An event on its way through the pipes."""
-
-    event: Event
-    record: Record
-    dated: Sequence[Record]
-    """The records that give dates: `record` itself, or the repeated rows of a join."""
-    mentions: Mentions
-    reading: Reading
-    links: Links = msgspec.field(default_factory=Links)
-    entries: dict[int, bytes] = {}
-    """What the links name, as JSON by ref. Most pipes have no need to decode them."""
-    state: State = "live"
-    called_off: bool = False
-    """Whether the source cancels or unpublishes it, or one of its dates, in so many words."""
-    crashed: bool = False
-
-    def linked_event(self) -> Event:
-        """A copy of the event that has its places, organisers and people."""
-        event = replace(self.event)
-        link(event, self.links, self.decoded_entries())
-        return event
-
-    def decoded_entries(self) -> dict[int, object]:
-        return {ref: decode_entry(data) for ref, data in self.entries.items()}
-
-    def leave_out(self, note: Note) -> None:
-        if self.state != "unpublished":
-            self.state = "omitted"
-            self.reading.notes.append(note)
 
 
 class Pipeline:
@@ -93,7 +60,9 @@ class Pipeline:
             if draft.state == "live":
                 for pipe in self._own_pipes:
                     draft.event = run_own_pipe(pipe, draft.linked_event(), draft.reading)
+                    elsewhere = draft.links.elsewhere
                     draft.links = unlink(draft.event, draft.decoded_entries())
+                    draft.links.elsewhere = elsewhere
                 if draft.event.cancelled:
                     draft.state = "cancelled"
         except LeftOut as omission:
@@ -116,6 +85,8 @@ class Pipeline:
                 continue
             keys = keys_in(field, value, "events", self._rules)
             entries = mentioned(field, keys, draft.mentions, draft.reading)
+            if field.name == "place":
+                draft.online = online_link(keys, draft.mentions)
             if field.refers_to == "pictures":  # a picture is only its address
                 setattr(draft.event, field.attribute, tuple(map(decode_entry, entries.values())))
             else:
@@ -126,45 +97,49 @@ class Pipeline:
         _fill(draft, self._names)
 
     def read_status(self, draft: Draft) -> None:
-        """Records that are unpublished or cancelled take their dates with them."""
+        """Records that are unpublished take their dates with them."""
         if draft.record.problem:
             raise LeftOut(draft.record.problem)
         dated, notes = draft.dated, draft.reading.notes
         notes += (note for record in dated for note in record.remarks)
-        if "published" in self._map.fields:
+        if "published" in self._map.getters:
             answers = [is_published(record, notes) for record in dated]
             draft.called_off = False in answers
             dated = list(compress(dated, answers))
             if not dated:
                 draft.state = "unpublished"
+                draft.rows = [DatedRow(record, SCHEDULED) for record in draft.dated]
                 return
-        if "cancelled" in self._map.fields:
-            called_off = [record for record in dated if _is_cancelled(record)]
-            draft.called_off |= bool(called_off)
-            if len(called_off) == len(dated):
-                draft.event.cancelled = True
-            else:
-                dated = [record for record in dated if not _is_cancelled(record)]
-                notes += (Reason.DATE_CANCELLED(value=excerpt(r["start"])) for r in called_off)
-        draft.dated = dated
+        draft.rows = [DatedRow(record, standing_of(record)) for record in dated]
+        draft.called_off |= not all(row.standing.takes_place for row in draft.rows)
 
     def read_dates(self, draft: Draft) -> None:
-        found, refusals = [], []
-        for record in draft.dated:
+        refusals = []
+        for row in draft.rows:
             try:
-                found += read_schedule(record, draft.reading)
+                row.dates, row.hours_text = read_schedule(row.record, draft.reading)
             except LeftOut as refusal:
                 refusals.append(refusal.note)
-        if not found:
+        if len(refusals) == len(draft.rows):
             raise LeftOut(refusals[0])
         for why in refusals:
             draft.reading.notes.append(Reason.DATE_LEFT_OUT(why=why, cause=why.cause))
-        draft.event.schedule = in_order(found) if found[1:] else (found[0],)
+        set_dates(draft)
 
     def read_details(self, draft: Draft) -> None:
-        if not draft.event.title:
+        event, record = draft.event, draft.record
+        if not event.title:
             raise LeftOut(Reason.TITLE_EMPTY())
         _fill(draft, self._details)
+        for attribute, value in read_admission(record, draft.reading).items():
+            setattr(event, attribute, value)
+        if record["accessibility"] is not None:
+            event.accessible, event.accessibility, notes = read_access(record["accessibility"])
+            draft.reading.notes += notes
+        if draft.online is not None or event.online_url:
+            event.online, event.online_url = True, event.online_url or draft.online or ""
+        if draft.rows[1:]:
+            set_particulars(draft)
 
     def add_paragraphs(self, draft: Draft) -> None:
         if self._rules.additions:
@@ -177,11 +152,3 @@ def _fill(draft: Draft, fields: list[Field]) -> None:
     values = parse_fields(fields, draft.record, draft.reading)
     for attribute, value in with_contact(values, NO_CONTACT).items():
         setattr(draft.event, attribute, value)
-
-
-def _is_cancelled(record: Record) -> bool:
-    value = record["cancelled"]
-    try:
-        return read_flag(value, "cancelled")
-    except Unreadable as error:
-        raise LeftOut(Reason.CANCELLED_UNREADABLE(value=excerpt(value), why=error.why)) from None

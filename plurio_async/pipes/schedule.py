@@ -1,22 +1,28 @@
-"""From the start, end, time and recurrence fields of a row to occurrences."""
+"""From the fields of a row that say when, to its dates."""
 
-import re
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time, tzinfo
+from contextlib import suppress
+from datetime import date, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..model import DAY, LeftOut, Note, Occurrence, Reason, Record, Unreadable
-from ..model.values import Value, as_text, excerpt, filled, fold, several
+from ..model import LeftOut, Note, Occurrence, Reason, Record, Unreadable
+from ..model.values import SHORT, Value, as_text, excerpt, filled, several
 from .dates import Moment, Period, read_dates
-from .rules import Reading
-from .times import read_times
+from .flags import means_no
+from .occurrences import NO_END, clock_text, occurrence
+from .rules import Reading, Rules
+from .text import wording
+from .time_columns import opening_or_typed, read_time_columns, times_in
+from .weekly import with_opening
+from .when.opening import NO_TIMES, Opening, Slots
+from .zones import converted, on_the_clock
 
-_CLOCKS: dict[int | None, time | None] = {n: time(n // 60 % 24, n % 60) for n in range(1441)}
-_CLOCKS[None] = None
-_ONCE = re.compile(r"|0|no|non|none|nein|nee|aucune?|keine?|keng|once|einmalig|unique|false")
-_NO_END = Moment(None)
-_Hours = tuple[int | None, int | None]
+
+class Schedule(NamedTuple):
+    dates: list[Occurrence]
+    wording: str = ""
+    """The hours as typed, if the dates do not say it all."""
 
 
 class _Refused(NamedTuple):
@@ -26,52 +32,128 @@ class _Refused(NamedTuple):
     why: Note
 
 
-def read_schedule(record: Record, reading: Reading) -> list[Occurrence]:
-    """Raises LeftOut where no start is certain. A doubtful end or time is dropped with a note."""
-    zone, notes = reading.rules.zone, reading.notes
+class _Cell(NamedTuple):
+    periods: tuple[Period, ...]
+    refused: tuple[_Refused, ...]
+
+
+def read_schedule(record: Record, reading: Reading) -> Schedule:
+    """Raises LeftOut where no start is certain. Doubtful hours stay as typed, with a note."""
+    rules, notes = reading.rules, reading.notes
+    month_first = bool(rules.month_first)
     periods = _periods(record["start"], record["end"], reading)
-    hours, problems = _hours(record["start_time"], record["end_time"], zone)
-    notes += problems
-    if len(hours) == 1:
-        found = [_occurrence(start, end, hours[0], reading) for start, end in periods]
-    elif len(periods) == 1:
-        found = [_occurrence(*periods[0], pair, reading) for pair in hours]
-    else:
-        found = _several_of_both(record, periods, hours, reading)
-    recurrence = record["recurrence"]
-    if recurrence is not None and not _ONCE.fullmatch(fold(as_text(recurrence))):
-        from .recurrence import repeat
+    columns = read_time_columns(record["start_time"], record["end_time"], rules.zone, month_first)
+    notes += columns.notes
+    slots, openings = columns.slots, [columns.opening]
+    if slots[1:] and periods[1:]:
+        if side_by_side := _side_by_side(record, periods, slots):
+            return Schedule(
+                [one for row in side_by_side for one in read_schedule(row, reading).dates]
+            )
+        # Two dates and two times may be two showings or four.
+        typed = as_text(several(record["start_time"]))
+        slots, openings = NO_TIMES, [Opening(typed=typed, flaw=Reason.HOURS_UNCLEAR())]
+    if filled(record["hours"]):
+        openings.append(opening_or_typed(as_text(record["hours"]), month_first))
+    found: list[Occurrence] = []
+    typed_hours: dict[str, None] = {}
+    for own, alike in _by_opening(periods).items():
+        dates = [occurrence(start, end, slot, reading) for start, end in alike for slot in slots]
+        dates = _repeated(dates, record["recurrence"], alike[0][0].typed_zone, reading)
+        for opening in filter(None, (own, *openings)):
+            dates, shown = _opened(dates, opening, notes)
+            typed_hours[shown] = None
+        found += dates
+    found = [on_the_clock(one, rules.zone, notes) for one in found]
+    if rules.zone.key != rules.published_zone.key:
+        found = [new for one in found for new in converted(one, rules.zone, rules.published_zone)]
+    return Schedule(found, wording("\n".join(typed_hours), "hours", notes) if typed_hours else "")
 
-        found = repeat(found, recurrence, periods[0][0].typed_zone, reading)
-    return [_on_the_clock(one, zone, notes) if _early(one) else one for one in found]
+
+def _by_opening(periods: Iterable[Period]) -> dict[Opening | None, list[Period]]:
+    groups: dict[Opening | None, list[Period]] = {}
+    for period in periods:
+        groups.setdefault(period[0].opening, []).append(period)
+    return groups
 
 
-def in_order(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
-    def position(one: Occurrence) -> tuple[object, ...]:
-        start, end = (one.start is not None, one.start), (one.end is not None, one.end)
-        return one.first, start, one.last, end, one.unbroken, one.folds
+def _repeated(
+    dates: list[Occurrence], rule: Value, zone: tzinfo | None, reading: Reading
+) -> list[Occurrence]:
+    if rule is None or means_no(rule, "recurring"):
+        return dates
+    from .recurrence import repeat
 
-    return tuple(sorted(set(occurrences), key=position))
+    return repeat(dates, rule, zone, reading)
+
+
+def _opened(dates: list[Occurrence], opening: Opening, notes: list[Note]) -> Schedule:
+    """The dates with these hours. A single day that has a time of its own keeps that."""
+    flaw, found, says_more = opening.flaw, [], opening.says_more
+    try:
+        for one in () if flaw else dates:
+            if opening.plain and (says_more or opening.usual is None) and one.start is not None:
+                found.append(one)  # its times are those of this very text
+                continue
+            opened = with_opening(one, opening)
+            timed_day = one.first == one.last and one.start is not None
+            says_more |= opened != [one] if timed_day else _says_more_than(one, opening)
+            found += [one] if timed_day else opened
+    except Unreadable as error:
+        flaw = error.why
+    if not flaw:
+        return Schedule(found, opening.typed if says_more else "")
+    notes.append(Reason.HOURS_AS_TYPED(value=excerpt(opening.typed), why=flaw))
+    # The wording may name some days only, so no hours can be claimed for every day.
+    dropped = {
+        f"{one.start:%H:%M}{f'–{one.end:%H:%M}' if one.end else ''}": 0
+        for one in dates
+        if one.daily
+    }
+    days = [Occurrence(one.first, one.last) if one.daily or one.week else one for one in dates]
+    return Schedule(days, "\n".join([opening.typed, *dropped]))
+
+
+def _says_more_than(period: Occurrence, opening: Opening) -> bool:
+    """Such as "every Wednesday" beside a single day."""
+    return period.first == period.last and bool(opening.week)
+
+
+def _side_by_side(record: Record, periods: tuple[Period, ...], slots: Slots) -> list[Record]:
+    """From columns such as date 1, time 1, date 2, time 2: a record for each pair."""
+    columns = record["start"], record["start_time"]
+    days = several(record["start"])
+    in_columns = all(type(column) is tuple and len(column) == len(slots) for column in columns)
+    if record["end"] is not None or not in_columns or not len(days) == len(periods) == len(slots):
+        return []
+    return [
+        Record({"start": day, "start_time": clock_text(start), "end_time": clock_text(end)})
+        for day, (start, end) in zip(days, slots, strict=True)
+    ]
+
+
+def _cell(value: Value, rules: Rules, ends: date | None = None) -> _Cell:
+    is_long = type(value) is str and len(value) > SHORT  # the cache is not to hold long lists
+    read = _read_cell.__wrapped__ if is_long else _read_cell
+    return read(value, rules.zone, rules.dialect.midnight_is_a_day, bool(rules.month_first), ends)
 
 
 @lru_cache(8192, typed=True)
-def _cell(
-    value: Value, zone: tzinfo, midnight_is_a_day: bool
-) -> tuple[tuple[Period, ...], tuple[_Refused, ...]]:
-    """The periods in a field, and its unreadable values."""
+def _read_cell(
+    value: Value, zone: tzinfo, midnight_is_a_day: bool, month_first: bool, ends: date | None
+) -> _Cell:
     periods: list[Period] = []
-    problems = []
+    refused = []
     for one in several(value):
         try:
-            periods += read_dates(one, zone, midnight_is_a_day)
+            periods += read_dates(one, zone, midnight_is_a_day, month_first, ends)
         except Unreadable as error:
-            problems.append(_Refused(excerpt(one), error.why))
-    return tuple(dict.fromkeys(periods)), tuple(problems)
+            refused.append(_Refused(excerpt(one), error.why))
+    return _Cell(tuple(dict.fromkeys(periods)), tuple(refused))
 
 
 def _periods(start_field: Value, end_field: Value, reading: Reading) -> tuple[Period, ...]:
-    rules = reading.rules
-    starts, refusals = _cell(start_field, rules.zone, rules.dialect.midnight_is_a_day)
+    starts, refusals = _cell(start_field, reading.rules)
     if len(starts) != 1 or refusals or starts[0][0].day is None:
         starts = tuple(period for period in starts if period[0].day)
         for value, why in refusals:
@@ -82,7 +164,7 @@ def _periods(start_field: Value, end_field: Value, reading: Reading) -> tuple[Pe
             raise LeftOut(Reason.START_PLACEHOLDER(value=excerpt(start_field)))
         if not starts:
             raise LeftOut(Reason.START_EMPTY())
-    if end_field is None or not (ends := _ends(end_field, reading)):
+    if end_field is None or not (ends := _ends(end_field, starts[0][0].day, reading)):
         return starts
     if len(starts) == 1 == len(ends):
         return ((starts[0][0], _end_of(starts[0], ends[0])),)
@@ -107,180 +189,17 @@ def _position(moment: Moment) -> tuple[date, int]:
     return moment.day or date.min, moment.clock or 0
 
 
-def _ends(value: Value, reading: Reading) -> list[Moment]:
-    rules = reading.rules
-    periods, problems = _cell(value, rules.zone, rules.dialect.midnight_is_a_day)
-    if not problems:
-        return [end or start for start, end in periods if end or start != _NO_END]
+def _ends(value: Value, first: date | None, reading: Reading) -> list[Moment]:
+    periods, refused = _cell(value, reading.rules)
+    if refused:
+        periods, refused = _cell(value, reading.rules, ends=first)
+    if not refused:
+        return [end or start for start, end in periods if end or start != NO_END]
     # A bare number in a date column is not a time of day.
     if not as_text(value).strip().replace(".", "", 1).isdigit():
-        clocks, unreadable = _clocks(value, rules.zone)
-        if clocks and not unreadable:
-            return [Moment(None, start if end is None else end) for start, end in clocks]
-    reading.notes.append(Reason.END_UNREADABLE(value=problems[0].value, why=problems[0].why))
+        with suppress(Unreadable):
+            slots = [slot for one in several(value) for slot in times_in(one, reading.rules.zone)]
+            if slots:
+                return [Moment(None, start if end is None else end) for start, end in slots]
+    reading.notes.append(Reason.END_UNREADABLE(value=refused[0].value, why=refused[0].why))
     return []
-
-
-def _clocks(value: Value, zone: tzinfo) -> tuple[list[_Hours], list[Note]]:
-    """The times in a time column, which may stand on a date, as in 1899-12-30 19:00."""
-    found: list[_Hours] = []
-    notes = []
-    for one in several(value):
-        try:
-            found += read_times(one)
-        except Unreadable as error:
-            periods, problems = _cell(one, zone, True)
-            found += [(at.clock, end and end.clock) for at, end in periods if at.clock is not None]
-            if problems:
-                notes.append(Reason.TIME_UNREADABLE(value=excerpt(one), why=error.why))
-    return found, notes
-
-
-@lru_cache(4096, typed=True)
-def _hours(start: Value, end: Value, zone: tzinfo) -> tuple[tuple[_Hours, ...], tuple[Note, ...]]:
-    (starts, notes), (ends, more) = _clocks(start, zone), _clocks(end, zone)
-    if not starts and notes:
-        ends = []  # the note on the start covers its end
-    if len(ends) == max(len(starts), 1):
-        pairs = zip(starts or [(None, None)], ends, strict=True)
-        starts = [(first[0], last[0] if last[1] is None else last[1]) for first, last in pairs]
-    elif ends:
-        more.append(Reason.END_TIMES_UNPAIRED(value=excerpt(end)))
-    return tuple(starts) or ((None, None),), (*notes, *more)
-
-
-def _several_of_both(
-    record: Record,
-    periods: tuple[Period, ...],
-    hours: tuple[_Hours, ...],
-    reading: Reading,
-) -> list[Occurrence]:
-    """Two dates and two times may be two showings or four."""
-    columns = record["start"], record["start_time"]
-    if record["end"] is None and all(type(c) is tuple and len(c) == len(hours) for c in columns):
-        dates = [
-            Record({"start": day, "start_time": _shown(start), "end_time": _shown(end)})
-            for day, (start, end) in zip(several(record["start"]), hours, strict=False)
-        ]
-        if len(dates) == len(periods) == len(hours):  # columns side by side: date 1, time 1, …
-            return [one for part in dates for one in read_schedule(part, reading)]
-    reading.notes.append(Reason.TIMES_WITHOUT_DATES(value=excerpt(record["start_time"])))
-    return [_occurrence(start, end, (None, None), reading) for start, end in periods]
-
-
-def _shown(clock: int | None) -> str:
-    return "" if clock is None else f"{clock // 60:02}:{clock % 60:02}"
-
-
-def _occurrence(start: Moment, end: Moment | None, hours: _Hours, reading: Reading) -> Occurrence:
-    first, notes = start.day, reading.notes
-    assert first is not None
-    opens, closes = hours
-    if end is None:
-        if start.clock is None:
-            return _with_hours(first, first, opens, closes, notes)
-        end = _NO_END
-    last = end.day or first
-    if reading.rules.dialect.hides_offsets:
-        _refuse_hidden_offset(start, end)
-    for own, column in ((start.clock, opens), (end.clock, closes)):
-        if own and column is not None and own != column and own != 1439:
-            notes.append(Reason.TIMES_DISAGREE(in_date=_shown(own), in_field=_shown(column)))
-    if last < first:
-        raise LeftOut(Reason.DAYS_BACKWARDS(first=str(first), last=str(last)))
-    if hours == (None, None) and start.clock is not None and end.day and not end.daily:
-        return _unbroken(first, last, start, end, notes)
-    if opens is None:
-        opens = start.clock
-    if closes is None and end.clock != 1439:  # 23:59 on a date is how programs say "all that day"
-        closes = end.clock
-    found = _with_hours(first, last, opens, closes, notes)
-    if start.fold and hours[0] is None:
-        return Occurrence(found.first, found.last, found.start, found.end, found.unbroken, (1, 1))
-    return found
-
-
-def _refuse_hidden_offset(start: Moment, end: Moment) -> None:
-    if None not in (start.clock, end.clock) and bool(start.typed_zone) != bool(end.typed_zone):
-        raise LeftOut(Reason.HIDDEN_ZONE())
-
-
-def _unbroken(first: date, last: date, start: Moment, end: Moment, notes: list[Note]) -> Occurrence:
-    """Two date-times, or a date-time and a last day."""
-    assert start.clock is not None
-    opens, folds = _CLOCKS[start.clock], (start.fold, end.fold)
-    if end.was_midnight and last == first + DAY:
-        end = end._replace(clock=0)
-    if end.clock is None or (first, start.fold, start.clock) == (last, end.fold, end.clock):
-        if last == first + DAY and start.clock >= 16 * 60:
-            # An evening whose end is the next day, without a time.
-            notes.append(Reason.END_OF_THE_NIGHT(day=str(last)))
-            last = first
-        return Occurrence(first, last, opens, None, last > first, (start.fold, 0))
-    if last == first and end.clock <= start.clock and folds != (0, 1):
-        raise LeftOut(
-            Reason.HOURS_BACKWARDS(day=str(first), start=_shown(start.clock), end=_shown(end.clock))
-        )
-    if last == first + DAY and end.clock < start.clock:
-        last = first
-    return Occurrence(first, last, opens, _CLOCKS[end.clock], last > first, folds)
-
-
-def _with_hours(
-    first: date, last: date, opens: int | None, closes: int | None, notes: list[Note]
-) -> Occurrence:
-    """Days, with hours that hold on each of them."""
-    if opens == 1440:
-        first, last, opens = first + DAY, max(last, first + DAY), 0
-    if opens is not None and (closes is None or opens < closes < 1440):
-        return Occurrence(first, last, _CLOCKS[opens], _CLOCKS[closes])
-    if closes is None or (opens == 0 and closes == 1440) or (opens is None and closes == 0):
-        return Occurrence(first, last)
-
-    if opens is None:
-        notes.append(Reason.END_TIME_ALONE(time=_shown(closes)))
-        return Occurrence(first, last)
-    hours = f"{_shown(opens)}–{_shown(closes)}"
-    if opens == closes == 0:
-        notes.append(Reason.NO_HOURS(hours=hours))
-        return Occurrence(first, last)
-    one_night = closes % 1440 + 1440 - opens <= 12 * 60
-    if closes in (0, 1440) or (one_night and opens != closes):
-        # The last day is the morning after the last night, unless the nights end at midnight.
-        if last == first + DAY or (last > first and closes % 1440):
-            last -= DAY
-            if last > first:
-                notes.append(Reason.NIGHTS(hours=hours, day=str(last + DAY)))
-        return Occurrence(first, last, _CLOCKS[opens], _CLOCKS[closes])
-    if last > first and opens != closes:
-        notes.append(Reason.UNBROKEN_SPAN(hours=hours))
-        return _unbroken(first, last, Moment(first, opens), Moment(last, closes), notes)
-    notes.append(Reason.NEITHER_DAY_NOR_NIGHT(hours=hours))
-    return Occurrence(first, last, _CLOCKS[opens])
-
-
-def _early(one: Occurrence) -> bool:
-    """Clocks change in the small hours."""
-    return (one.start is not None and one.start.hour < 4) or (
-        one.end is not None and one.end.hour < 4
-    )
-
-
-def _on_the_clock(one: Occurrence, zone: tzinfo, notes: list[Note]) -> Occurrence:
-    """A time that the clocks skip moves forward by the gap, as in RFC 5545."""
-    if one.daily:
-        return one
-
-    def existing(when: datetime | None) -> time | None:
-        if when is None:
-            return None
-        real = when.astimezone(UTC).astimezone(zone)
-        if real.time() != when.time():
-            skipped, instead = f"{when:%H:%M}", f"{real:%H:%M}"
-            notes.append(Reason.CLOCKS_SKIP(time=skipped, day=str(when.date()), instead=instead))
-        return real.time().replace(fold=0)
-
-    start, end = existing(one.starts_at(zone)), existing(one.ends_at(zone))
-    if start != one.start and start and end and end <= start and not one.unbroken:
-        end = None
-    return Occurrence(one.first, one.last, start, end, one.unbroken, one.folds)

@@ -18,3 +18,7 @@ def prices(listed: tuple[Price, ...]) -> str:
 def ages(span: tuple[int, int | None]) -> str:
     youngest, oldest = span
     return f"{youngest}+" if oldest is None else f"{youngest}–{oldest}"
+
+
+def yes(_: bool) -> str:
+    return "yes"

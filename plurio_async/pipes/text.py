@@ -6,10 +6,11 @@ import unicodedata
 
 from ..model import Note, Reason
 from ..model.values import LINE, Value, as_text, excerpt, several, shortened
-from ..support.markup import BLOCKS, without_struck
+from ..support.markup import BLOCKS, plain, without_struck
 from .passwords import censored
 
 MOST_TAGS = 5000
+LONGEST_WORDING = 2000
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -59,6 +60,17 @@ def line(value: Value, what: str, notes: list[Note]) -> str:
         return text
     notes.append(Reason.SHORTENED(what=what, value=excerpt(text), limit=LINE))
     return shortened(text)
+
+
+def wording(value: Value, what: str, notes: list[Note]) -> str:
+    """As typed, for the public: plain text, which may have several lines."""
+    lines = (" ".join(line.split()) for line in clean(as_text(value), what, notes).splitlines())
+    text = "\n".join(filter(None, lines))
+    if len(text) > LONGEST_WORDING:
+        notes.append(Reason.SHORTENED(what=what, value=excerpt(text), limit=LONGEST_WORDING))
+        text = text[: LONGEST_WORDING - 1] + "…"
+    markup = escaped(text)
+    return text if censored(markup) == markup else plain(public(markup, what, notes))
 
 
 def description(value: Value, form: str, link_base: str, notes: list[Note]) -> str:

@@ -1,42 +1,49 @@
-"""The same event from two sources is published from the one that is configured first."""
+"""Finding the same event in several sources."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice, permutations, product
-from typing import NamedTuple
 
-from ..model import Event, Place
+from msgspec.structs import replace
+
+from ..model import Event, Occurrence
 from ..model.values import fold
 from ..store.published import Snapshot
 
+Start = tuple[object, ...]
+"""What two sources must agree on for a date to be the same one."""
+_Label = tuple[object, ...]
 
-class Copy(NamedTuple):
+
+@dataclass(eq=False)
+class Copy:
     """An event as one source has it."""
 
-    source: str
-    key: str
-    title: str
-    categories: tuple[str, ...]
+    event: Event
+    """Without its descriptions."""
+    starts: frozenset[Start]
+    keys: list[str]
+    """Its own, and those of other records of its source that cannot be told from it."""
+    earlier: list["Copy"] = field(default_factory=list)
+    """The copies in earlier sources, in order."""
 
 
-Duplicates = dict[Copy, list[Copy]]
-"""For each event that repeats others: those others, which are from earlier sources.
-
-Of several that an output cannot tell apart, it has the first.
-"""
+def start_of(one: Occurrence) -> Start:
+    return one.first, one.start, one.last
 
 
-def find_duplicates(snapshot: Snapshot, like: Event | None = None) -> Duplicates:
-    """All of them, or only those that start when `like` does."""
-    found: Duplicates = {}
-    for group in snapshot.lookalikes(like.schedule[0] if like else None):
+def find_copies(snapshot: Snapshot, like: Event | None = None) -> list[Copy]:
+    """Those that have earlier ones: all of them, or only those that start when `like` does."""
+    found = []
+    for group in snapshot.lookalikes(like.dates[0] if like else None):
         group.sort(key=lambda event: snapshot.sources.index(event.source))
         seen = _ByPlace()
         for event in group:
-            earlier = [other for other in seen.near(event) if _repeats(event, other)]
-            if earlier:
-                found[_copy(event)] = list(map(_copy, earlier))
-            seen.add(event)
+            if copy := seen.add(event):
+                others = (one for one in seen.near(event) if one.event.source != event.source)
+                copy.earlier = [one for one in others if _same_place(event, one.event)]
+                found += [copy] if copy.earlier else []
     return found
 
 
@@ -44,25 +51,27 @@ class _ByPlace:
     """Events with one title and one start, as a night of museums has at a thousand places."""
 
     def __init__(self) -> None:
-        self._kinds: set[object] = set()
-        self._shelves: defaultdict[_Label, list[tuple[int, Event]]] = defaultdict(list)
+        self._kinds: dict[object, Copy] = {}
+        self._shelves: defaultdict[_Label, list[tuple[int, Copy]]] = defaultdict(list)
 
-    def add(self, event: Event) -> None:
+    def add(self, event: Event) -> Copy | None:
+        """None if it has one just like it already."""
         labels = frozenset(_labels(event, seeking=False))
-        kind = (event.source, event.categories, _starts(event), labels)
-        if kind not in self._kinds:
-            self._kinds.add(kind)
-            for label in labels:
-                self._shelves[label].append((len(self._kinds), event))
+        kind = (event.source, event.categories, event.dates, event.cancelled, labels)
+        if twin := self._kinds.get(kind):
+            twin.keys.append(event.key)
+            return None
+        starts = frozenset(map(start_of, event.dates))
+        copy = self._kinds[kind] = Copy(replace(event, descriptions={}), starts, [event.key])
+        for label in labels:
+            self._shelves[label].append((len(self._kinds), copy))
+        return copy
 
-    def near(self, event: Event) -> list[Event]:
+    def near(self, event: Event) -> list[Copy]:
         """Those that may be at its place, in the order in which they were added."""
         shelves = (self._shelves[label] for label in _labels(event, seeking=True))
-        numbered = {number: other for shelf in shelves for number, other in shelf}
+        numbered = {number: copy for shelf in shelves for number, copy in shelf}
         return [numbered[number] for number in sorted(numbered)]
-
-
-_Label = tuple[object, ...]
 
 
 def _labels(event: Event, seeking: bool) -> Iterator[_Label]:
@@ -107,22 +116,8 @@ def shared_id(snapshot: Snapshot, sources: Sequence[str]) -> tuple[str, str, str
     return None
 
 
-def _copy(event: Event) -> Copy:
-    return Copy(event.source, event.key, event.title, event.categories)
-
-
-def _repeats(event: Event, earlier: Event) -> bool:
-    """An event with further dates is no repeat: dropping it would lose them."""
-    places = (e.place or e.meeting_point for e in (event, earlier))
-    no_further_dates = _starts(event) <= _starts(earlier)
-    return event.source != earlier.source and no_further_dates and _same_place(*places)
-
-
-def _starts(event: Event) -> frozenset[object]:
-    return frozenset((one.first, one.start, one.last) for one in event.schedule)
-
-
-def _same_place(one: Place | None, other: Place | None) -> bool:
+def _same_place(event: Event, earlier: Event) -> bool:
+    one, other = (copy.place or copy.meeting_point for copy in (event, earlier))
     if one is None or other is None:
         return one is other
     if one.plurio_id and other.plurio_id:

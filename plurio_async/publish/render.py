@@ -14,12 +14,15 @@ from ..store.rendered import Rendered, StoredPart
 from ..store.versions import StoredEvents, encode, encode_notes
 from ..support.jobs import Job
 from ..support.packing import digest
+from .amendments import Amendment
 
 
 class Unrendered(Struct):
     events: StoredEvents
     known_pieces: set[int]
     """The refs of those that the store has already."""
+    amendments: dict[str, Amendment]
+    """By key."""
 
 
 class RenderParts(Job[Unrendered, Rendered], frozen=True):
@@ -34,7 +37,10 @@ class RenderParts(Job[Unrendered, Rendered], frozen=True):
         rendered = Rendered([], {})
         for row, event in zip(batch.events.rows, batch.events.events(), strict=True):
             now = self._clock_for(event)
-            part = self._part(event, now)
+            amendment = batch.amendments.get(event.key)
+            part = (
+                self._amended_part(event, amendment, now) if amendment else self._part(event, now)
+            )
             refs = array("q", map(_ref_of, part.needs))
             for ref, needed in zip(refs, part.needs, strict=True):
                 if ref not in batch.known_pieces and ref not in rendered.pieces:
@@ -42,6 +48,8 @@ class RenderParts(Job[Unrendered, Rendered], frozen=True):
             stored = StoredPart(
                 key=event.key,
                 change=event.change,
+                amendment=digest(encode(amendment)) if amendment else None,
+                called_off=int(event.cancelled),
                 clock=wall_seconds(now.date(), now.time()) if now else None,
                 pieces=refs.tobytes(),
                 id=event.id,
@@ -56,9 +64,13 @@ class RenderParts(Job[Unrendered, Rendered], frozen=True):
         return rendered
 
     def _clock_for(self, event: Event) -> datetime | None:
-        if self.renderer.reads_the_clock and event.schedule[0].first <= self.now.date():
+        if self.renderer.reads_the_clock and event.dates[0].first <= self.now.date():
             return self.now
         return None
+
+    def _amended_part(self, event: Event, amendment: Amendment, now: datetime | None) -> Part:
+        event = amendment.applied_to(event)
+        return Part(None, [amendment.instead]) if amendment.instead else self._part(event, now)
 
     def _part(self, event: Event, now: datetime | None) -> Part:
         if not in_categories(event.categories, self.categories):

@@ -1,11 +1,11 @@
 """Which of the published events one output draws on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
+from ..model import Event
 from ..model.values import name_key
-from .duplicates import Copy, Duplicates
 from .render import in_categories
 
 
@@ -27,11 +27,5 @@ class Selection(Struct, frozen=True):
             sorted(map(name_key, categories or ())),
         )
 
-    def repeats(self, duplicates: Duplicates) -> Iterator[tuple[str, str]]:
-        """The source and key of each event that it already gets from an earlier source."""
-        for copy, earlier in duplicates.items():
-            if self._takes(copy) and any(map(self._takes, earlier)):
-                yield copy.source, copy.key
-
-    def _takes(self, copy: Copy) -> bool:
-        return copy.source in self.sources and in_categories(copy.categories, self.categories)
+    def takes(self, event: Event) -> bool:
+        return event.source in self.sources and in_categories(event.categories, self.categories)

@@ -8,18 +8,20 @@ from msgspec import Struct
 
 from ..config import Config
 from ..errors import PlurioError
-from ..model import Event, Occurrence, causes, sentence
+from ..model import Event, Hours, Occurrence, causes, sentence
 from ..pipes.fields import FIELDS
 from ..pipes.links import every_link
-from ..publish.duplicates import find_duplicates
+from ..publish.amendments import amend
+from ..publish.duplicates import find_copies
 from ..store import last_delivery, views
 from ..store.published import Snapshot
 from ..support.sqlite import Db
-from .findings import omission, repeats
+from .findings import omission
 
+_WEEKDAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 _VERDICTS = {
     "live": "In: it is published and has not ended.",
-    "cancelled": "Cancelled: it is in the outputs that can say so.",
+    "cancelled": "Cancelled or postponed: it is in the outputs that can say so.",
     "ended": "Out: it has ended.",
     "unpublished": "Out: the source does not mark it as published.",
     "deleted": "Out: it is no longer in the source, or was reset.",
@@ -39,16 +41,36 @@ class Explanation(Struct):
 
 
 def occurrence_text(one: Occurrence) -> str:
-    start, end = (f"{clock:%H:%M}" if clock else "" for clock in (one.start, one.end))
+    status = "" if one.status == "scheduled" else f" ({one.status.replace('_', ' ')})"
     if one.unbroken:
-        return f"{one.first} {start} to {one.last} {end}".strip()
+        start, end = (f"{clock:%H:%M}" if clock else "" for clock in (one.start, one.end))
+        return f"{one.first} {start} to {one.last} {end}".strip() + status
     days = str(one.first) if one.last == one.first else f"{one.first} to {one.last}"
-    return f"{days}{' daily' * one.daily} {start}{end and '–'}{end}".strip()
+    hours = [
+        f"{','.join(_WEEKDAYS[number] for number in weekdays)} {_hours_text(own)}".strip()
+        for own, weekdays in one.weekdays_by_hours().items()
+    ]
+    hours += [f"except {', '.join(map(str, one.closed))}"] if one.closed else []
+    usual = "daily " * one.daily + _hours_text(Hours(one.start, one.end))
+    return f"{days} {' / '.join(hours) or usual}".strip() + status
+
+
+def _hours_text(hours: Hours) -> str:
+    start, end = (f"{clock:%H:%M}" if clock else "" for clock in (hours.start, hours.end))
+    return f"{start}{end and '–'}{end}"
+
+
+def _own_values(event: Event, one: Occurrence) -> str:
+    shown = event.on(one)
+    differing = (f for f in FIELDS["events"].values() if f.attribute and f.of(shown) != f.of(event))
+    return "; ".join(
+        f"{f.name}: {f.show(f.of(shown)) if f.of(shown) else 'none'}" for f in differing
+    )
 
 
 def event_facts(event: Event) -> dict[str, str]:
     """The filled fields, as text."""
-    dates = [*map(occurrence_text, event.schedule[:10]), "…" * (len(event.schedule) > 10)]
+    dates = [*map(occurrence_text, event.dates[:10]), "…" * (len(event.dates) > 10)]
     facts = {"id": event.id, "title": event.title, "dates": "; ".join(filter(None, dates))}
     for field in FIELDS["events"].values():
         if not (field.attribute and (value := field.of(event))):
@@ -57,6 +79,9 @@ def event_facts(event: Event) -> dict[str, str]:
             facts |= {f"{field.name} ({code})": field.show(text) for code, text in value.items()}
         else:
             facts[field.name] = field.show(value)
+    facts |= {
+        f"on {occurrence_text(one)}": _own_values(event, one) for one in event.dates[:10] if one.own
+    }
     return {name: text for name, text in facts.items() if text}
 
 
@@ -73,7 +98,7 @@ def explanation(
     found = Explanation(record["title"], status, _VERDICTS.get(status, ""))
     if status == "deleted":
         return found
-    snapshot = Snapshot(db, sources, now)
+    snapshot = Snapshot(db, sources, now, config.aliases.places)
     (event,) = snapshot.events_with_keys(source, [key])
     found.raw, found.normalised = msgspec.json.decode(record["raw"]), event_facts(event)
     found.notes = list(map(sentence, record["notes"]))
@@ -86,14 +111,23 @@ def explanation(
     if status == "omitted":
         found.verdict = f"Out: {sentence(omission(record['state'], record['notes']))}"
     elif status in ("live", "cancelled"):
-        duplicates = find_duplicates(snapshot, event).items()
-        if earlier := [
-            first for copy, (first, *_) in duplicates if (copy.source, copy.key) == (source, key)
-        ]:
-            found.verdict = f"Out: {sentence(repeats(earlier[0]))}"
-        else:
-            found.outputs = {name: _in_output(db, name, event) for name in config.outputs}
+        _add_outputs(found, db, config, snapshot, event)
     return found
+
+
+def _add_outputs(
+    found: Explanation, db: Db, config: Config, snapshot: Snapshot, event: Event
+) -> None:
+    """Of an event that several sources have, each output may have chosen another copy."""
+    found.outputs = {name: _in_output(db, name, event) for name in config.outputs}
+    amendment = amend(find_copies(snapshot, event), lambda _: True).get((event.source, event.key))
+    if amendment and amendment.disagreement:
+        found.notes.append(sentence(amendment.disagreement))
+        if amendment.applied_to(event).cancelled:
+            found.verdict = _VERDICTS["cancelled"]
+    in_an_output = any(text.startswith("In") for text in found.outputs.values())
+    if amendment and amendment.instead and not in_an_output:
+        found.verdict = f"Out: {sentence(amendment.instead)}"
 
 
 def _in_output(db: Db, output: str, event: Event) -> str:

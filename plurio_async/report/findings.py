@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from ..model import Note, Reason, State, causes
 from ..outputs.contract import OutputSettings
-from ..publish.duplicates import Copy, Duplicates
+from ..publish.amendments import Amendment, Amendments
+from ..publish.duplicates import Copy
+from ..publish.selection import Selection
 from ..store.parts import Parts
 from ..store.published import Snapshot, fetched_at
 from .entry_findings import entry_findings
@@ -23,9 +26,7 @@ def count_source(source: SourceReport, snapshot: Snapshot, now: datetime) -> Non
         source.stale_hours = round(age.total_seconds() / 3600, 1)
 
 
-def add_findings(
-    report: Report, snapshot: Snapshot, duplicates: Duplicates, outputs: Iterable[OutputSettings]
-) -> None:
+def add_findings(report: Report, snapshot: Snapshot, outputs: Iterable[OutputSettings]) -> None:
     for source in snapshot.sources:
         for record in snapshot.noted(source):
             notes, findings = record.notes, report.notes
@@ -37,15 +38,13 @@ def add_findings(
                 findings.append(
                     finding(note, source, record.key, record.title, None, record.in_charge)
                 )
-    for copy, earlier in duplicates.items():
-        report.omitted.append(finding(repeats(earlier[0]), copy.source, copy.key, copy.title))
     report.notes += entry_findings(snapshot, list(outputs))
 
 
 def add_output_findings(report: Report, parts: Parts) -> None:
     for part in parts.noted():
         for note in part.notes:
-            if note.cause != causes.FILTERED:
+            if note.cause not in (causes.FILTERED, causes.DUPLICATE):
                 findings = (
                     report.omitted if part.omitted and note is part.notes[-1] else report.notes
                 )
@@ -62,8 +61,31 @@ def omission(state: State, notes: list[Note]) -> Note:
     return Reason.READABLE_DATES_PASSED(why=doubt, cause=doubt.cause)
 
 
-def repeats(first: Copy) -> Note:
-    return Reason.DUPLICATE(key=first.key, source=first.source)
+class Choices(NamedTuple):
+    """What one output has made of the events that several sources have."""
+
+    output: str | None
+    selection: Selection
+    amendments: Amendments
+
+
+def add_copy_findings(report: Report, copies: Iterable[Copy], outputs: list[Choices]) -> None:
+    """A copy that no output uses is reported once, and any other for each that passes it over."""
+    for copy in dict.fromkeys(one for later in copies for one in (*later.earlier, later)):
+        event = copy.event
+        for key in copy.keys:
+            taken = {
+                one.output: one.amendments.get((event.source, key), Amendment())
+                for one in outputs
+                if one.selection.takes(event)
+            }
+            about = event.source, key, event.title
+            disagreements = dict.fromkeys(one.disagreement for one in taken.values())
+            report.notes += (finding(note, *about) for note in disagreements if note)
+            passed_over = {name: one.instead for name, one in taken.items() if one.instead}
+            if passed_over and len(passed_over) == len(taken):
+                passed_over = {None: next(iter(passed_over.values()))}
+            report.omitted += (finding(note, *about, name) for name, note in passed_over.items())
 
 
 def add_changes(report: Report, snapshot: Snapshot, after_run: int) -> None:

@@ -17,6 +17,7 @@ from ..errors import ConfigError, describe, require, suggest
 from ..model import Contact, Note, sentence
 from ..outputs.contract import OutputSettings
 from ..outputs.own import Output, OwnOutput
+from ..pipes import place_aliases
 from ..pipes.contacts import each, read_emails, read_phones, read_urls
 from ..pipes.identity import resolve_aliases
 from ..pipes.own import Pipe
@@ -88,6 +89,7 @@ def make_plan(config: Config, options: Options) -> Plan:
         for name in names or ():
             if name not in sources:
                 raise ConfigError(f'{key}: there is no source "{name}". {suggest(name, sources)}')
+    place_aliases.resolved(config.aliases.places)
     pipes = _pipes(config, options)
     planned = {}
     for name, settings in sources.items():

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from ..outputs.contract import Destination, Setup
-from ..publish.duplicates import Duplicates, find_duplicates
+from ..publish.amendments import amend
+from ..publish.duplicates import Copy, find_copies
 from ..publish.promotion import Promotion
 from ..publish.refresh import Refresh
 from ..publish.selection import Selection
 from ..publish.standing_files import Doubt, check_files
-from ..report.findings import add_changes, add_findings, count_source
+from ..report.findings import Choices, add_changes, add_copy_findings, add_findings, count_source
 from ..report.results import OutputReport, SourceReport
 from ..store import history, last_delivery, losses
 from ..store.db import begin_dry_run, transaction
@@ -51,7 +52,7 @@ async def open_outputs(state: RunState) -> Opened:
 
 class _Published(NamedTuple):
     snapshot: Snapshot
-    duplicates: Duplicates
+    copies: list[Copy]
     doubts: dict[str, Doubt]
 
 
@@ -62,9 +63,9 @@ async def publish(state: RunState, harvested: list[SourceReport], opened: Opened
         await state.store.run(begin_dry_run)
     due = bool(harvested) or await state.store.run(_any_from_the_future, plan)
     published = await state.store.run_alone(_publish_sources, state, harvested, due)
-    snapshot, duplicates = published.snapshot, published.duplicates
-    refresh = Refresh(snapshot, duplicates, state.number, plan.now, state.workers)
-    deliveries = []
+    snapshot, copies = published.snapshot, published.copies
+    refresh = Refresh(snapshot, copies, state.number, plan.now, state.workers)
+    deliveries, choices = [], []
     for name, settings in plan.outputs.items():
         path = settings.written()
         output = OutputReport(name, path=str(path) if path else None)
@@ -73,13 +74,20 @@ async def publish(state: RunState, harvested: list[SourceReport], opened: Opened
         delivery = Delivery(state, output, selection, published.doubts.get(name))
         if due and await delivery.prepare(opened[name], refresh):
             deliveries.append(delivery)
+        if name in refresh.amendments:
+            choices.append(Choices(name, selection, refresh.amendments[name]))
+    if not choices:
+        everything = Selection.of(snapshot.sources, None, None)
+        choices.append(Choices(None, everything, amend(copies, everything.takes)))
+    add_copy_findings(report, copies, choices)
     state.workers.stop()  # delivering needs their memory and their cores
     for delivery in deliveries:
         await delivery.deliver()
     for output in report.outputs:
         last = await state.store.run(last_delivery.last_export, output.name)
         output.published_at, output.exported = last
-    upcoming = sum(source.upcoming for source in report.sources) - len(duplicates)
+    repeats = sum(bool(amendment.instead) for amendment in choices[0].amendments.values())
+    upcoming = sum(source.upcoming for source in report.sources) - repeats
     report.exported = report.outputs[0].exported if report.outputs else upcoming
 
 
@@ -105,15 +113,14 @@ def _publish_sources(
             history.prune(db, plan.now, plan.config.keep_days)
             drop_all_but(db, list(plan.outputs))
     sources = dict.fromkeys([*plan.sources, *history.published_sources(db)])
-    snapshot = Snapshot(db, list(sources), plan.now)
+    snapshot = Snapshot(db, list(sources), plan.now, plan.config.aliases.places)
     for source in report.sources:
         count_source(source, snapshot, plan.now)
     if not due:
-        return _Published(snapshot, {}, doubts)
-    duplicates = find_duplicates(snapshot)
-    add_findings(report, snapshot, duplicates, plan.outputs.values())
+        return _Published(snapshot, [], doubts)
+    add_findings(report, snapshot, plan.outputs.values())
     add_changes(report, snapshot, last_reported)
-    return _Published(snapshot, duplicates, doubts)
+    return _Published(snapshot, find_copies(snapshot), doubts)
 
 
 def _promote(db: Db, state: RunState, harvested: list[SourceReport]) -> None:

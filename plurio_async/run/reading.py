@@ -6,7 +6,8 @@ from itertools import islice
 
 from ..config import Config
 from ..model import Event
-from ..publish.duplicates import find_duplicates
+from ..publish.amendments import Amendment, amend
+from ..publish.duplicates import find_copies
 from ..publish.selection import Selection
 from ..store.access import opened
 from ..store.history import known_sources
@@ -27,11 +28,14 @@ async def events(
     moment = local_now(config, now)
 
     def select(db: Db) -> Iterator[Event]:
-        snapshot = Snapshot(db, all_sources(db, config), moment)
+        snapshot = Snapshot(db, all_sources(db, config), moment, config.aliases.places)
         selection = Selection.of(snapshot.sources, sources, categories=None)
-        repeats = set(selection.repeats(find_duplicates(snapshot)))
+        amendments, unamended = amend(find_copies(snapshot), selection.takes), Amendment()
         for source in selection.sources:
-            yield from (e for e in snapshot.events(source) if (source, e.key) not in repeats)
+            for event in snapshot.events(source):
+                amendment = amendments.get((source, event.key), unamended)
+                if not amendment.instead:
+                    yield amendment.applied_to(event)
 
     async with opened(config.store, writing=False) as store:
         stream = await store.run_alone(select)

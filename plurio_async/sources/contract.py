@@ -31,6 +31,7 @@ from .samples import Origin, Probing, Table
 
 Send = Callable[[list[Row]], Awaitable[None]]
 ColumnNames = Text | list[Text]
+Constant = str | int | float | bool
 Mapped = dict[str, list[str]]
 """The names of the columns of each field."""
 
@@ -50,6 +51,8 @@ class Section(Settings, kw_only=True, frozen=True):
 class EventSection(Section, kw_only=True, frozen=True):
     id_from: Annotated[list[Text], msgspec.Meta(min_length=1)] | None = None
     additions: list[Addition] = msgspec.field(default_factory=list)
+    defaults: dict[str, Constant | list[Constant]] = msgspec.field(default_factory=dict)
+    only: dict[Text, Constant | list[Constant]] = msgspec.field(default_factory=dict)
 
 
 class SourceSettings(Settings, kw_only=True, frozen=True):

@@ -2,9 +2,10 @@
 
 from ..errors import ConfigError, require, suggest
 from ..model import Kind
+from ..model.values import Value
 from ..pipes.additions import template_columns
 from ..pipes.fieldmap import Columns, FieldMap, supplied
-from ..pipes.fields import FIELDS, FLAT_PLACE
+from ..pipes.fields import FIELDS, FLAT_PLACE, MAPPABLE
 from ..support.settings import as_list
 from .contract import Section, SourceSettings
 
@@ -13,15 +14,15 @@ ROW_NUMBER, PROBLEM, REMARKS, LINK_BASE = map(supplied, ("row", "problem", "rema
 
 
 def field_maps(source: SourceSettings, language: str) -> dict[Kind, FieldMap]:
-    """`language` is that of texts that name none, unless the source has its own."""
+    """`language` is the preferred one, and that of texts that name none if the source has none."""
     return {
-        kind: _field_map(kind, section, source, source.language or language)
+        kind: _field_map(kind, section, source, language)
         for kind, section in source.sections().items()
     }
 
 
-def _field_map(kind: Kind, section: Section, source: SourceSettings, language: str) -> FieldMap:
-    on_pages = source.dialect.has_pages
+def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: str) -> FieldMap:
+    on_pages, language = source.dialect.has_pages, source.language or preferred
     plain = {name: as_list(c) for name, c in section.fields.items() if not isinstance(c, dict)}
     texts = {name: given for name, given in section.fields.items() if isinstance(given, dict)}
     fields = {}
@@ -33,6 +34,12 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, language: s
             fields[name] = Columns(tuple(columns), language=language, or_any_language=True)
         else:
             fields[name] = Columns(tuple(columns), take_all=bool(field and field.several))
+    for name in [name for name in texts if FIELDS[kind][name].translations]:
+        given = texts[FIELDS[kind][name].translations] = texts.pop(name)
+        codes = sorted(given, key=lambda code: (code != preferred, code != language))
+        columns = [column for code in codes for column in as_list(given[code])]
+        tagged = codes[0] if on_pages else ""
+        fields[name] = Columns(tuple(columns), language=tagged, or_any_language=True)
     translated = {
         name: {
             code: Columns(tuple(as_list(columns)), language=code if on_pages else "")
@@ -41,41 +48,66 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, language: s
         for name, by_language in texts.items()
     }
     is_events = kind == "events"
-    flat = {own: name for own, name in FLAT_PLACE.items() if name in fields}
+    defaults = _defaults(source, language) if is_events else {}
+    flat = {own: name for own, name in FLAT_PLACE.items() if name in fields or name in defaults}
+    extras = (*template_columns(source.events.additions), *source.events.only)
     return FieldMap(
         kind=kind,
         fields=fields,
         translated=translated,
         flat_place=flat if is_events and not source.places else {},
-        extras=tuple(template_columns(source.events.additions)) if is_events else (),
+        extras=extras if is_events else (),
+        defaults=defaults,
         markup=section.description_format or ("wikitext" if on_pages else "text"),
         separator=section.separator,
     )
 
 
+def _defaults(source: SourceSettings, language: str) -> dict[str, Value]:
+    """Each as its field would have it from a row."""
+    found: dict[str, Value] = {}
+    for name, given in source.events.defaults.items():
+        value = tuple(given) if isinstance(given, list) else given
+        found[name] = {language: value} if FIELDS["events"][name].by_language else value
+    return found
+
+
 def check_mapping(key: str, source: SourceSettings) -> None:
     for kind, section in source.sections().items():
         _check_section(f"{key}.{kind}.fields", kind, section, source)
-    # With no mapping of the user's own, any field will do.
-    known = {*source.mapped("events", {}), *source.events.fields} & FIELDS["events"].keys()
-    for name in source.events.id_from or ():
-        usable = sorted(known) if source.events.fields else FIELDS["events"]
-        problem = f'"{name}" is not a mapped field. {suggest(name, usable)}'
+    events, fields = source.events, MAPPABLE["events"]
+    for name in events.defaults:
+        at = f"{key}.events.defaults.{name}"
+        require(name in fields, at, f"unknown field. {suggest(name, fields)}")
+        require(name != "id", at, "events cannot share an id.")
+        _check_flat_place(at, name, source)
+    usable = {*source.mapped("events", {}), *events.fields} & fields.keys()
+    if not (source.places or usable.isdisjoint(FLAT_PLACE.values())):
+        usable.add("place")
+    for name in events.id_from or ():
+        problem = f'"{name}" is not a mapped field. {suggest(name, sorted(usable))}'
         require(name in usable, f"{key}.events.id_from", problem)
+
+
+def _check_flat_place(key: str, name: str, source: SourceSettings) -> None:
+    if name != "place" and name in FLAT_PLACE.values():
+        require(not source.places, key, "the places section already gives the address.")
 
 
 def _check_section(key: str, kind: Kind, section: Section, source: SourceSettings) -> None:
     for name, columns in section.fields.items():
-        at, field = f"{key}.{name}", FIELDS[kind].get(name)
+        at, field = f"{key}.{name}", MAPPABLE[kind].get(name)
         if field is None:
-            raise ConfigError(f"{at}: unknown field. {suggest(name, FIELDS[kind])}")
+            raise ConfigError(f"{at}: unknown field. {suggest(name, MAPPABLE[kind])}")
         require(columns, at, "name a column.")
-        require(field.by_language or not isinstance(columns, dict), at, "expected a column.")
-        if kind == "events" and name != "place" and name in FLAT_PLACE.values():
-            require(not source.places, at, "the places section already gives the address.")
+        has_languages = field.by_language or field.translations
+        require(has_languages or not isinstance(columns, dict), at, "expected a column.")
+        if kind == "events":
+            _check_flat_place(at, name, source)
     mapped = {*source.mapped(kind, {}), *section.fields}
     if kind == "events":
         for name in ("title", "start"):
-            require(name in mapped, f"{key}.{name}", "this key is required.")
+            given = name in mapped or name in source.events.defaults
+            require(given, f"{key}.{name}", "this key is required.")
     else:
         require(mapped & {"name", "last_name"}, f"{key}.name", "this key is required.")

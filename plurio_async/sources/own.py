@@ -7,10 +7,10 @@ from typing import Any, Protocol, Self
 
 from ..errors import SourceError, describe, suggest
 from ..model.values import Row, Value
-from ..pipes.fields import FIELDS
+from ..pipes.fields import MAPPABLE
 from .contract import Context, EventSection, Reader, Send, SourceSettings
 
-_LANGUAGES = ("lb", "fr", "de", "en", "nl")
+_LANGUAGES = ("lb", "fr", "de", "en", "nl", "pt", "es", "it")
 
 
 class Source(Protocol):
@@ -24,8 +24,10 @@ class OwnSource(SourceSettings, kw_only=True, frozen=True):
     @classmethod
     def of(cls, source: Source, language: str) -> Self:
         """Each field is the key of its name, and `NAME_fr` and the like where it has languages."""
-        fields: dict[str, Any] = {name: name for name in FIELDS["events"]}
-        for name in (field.name for field in FIELDS["events"].values() if field.by_language):
+        fields: dict[str, Any] = {name: name for name in MAPPABLE["events"]}
+        for name in (
+            f.name for f in MAPPABLE["events"].values() if f.by_language or f.translations
+        ):
             fields[name] = {code: [f"{name}_{code}"] for code in (language, *_LANGUAGES)}
             fields[name][language].append(name)
         return cls(source=source, events=EventSection(fields=fields))

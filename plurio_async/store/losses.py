@@ -164,6 +164,7 @@ def of_output(db: Db, output: str, now: datetime) -> Loss:
         LEFT JOIN versions v ON v.id = r.version
         WHERE old.output = :name AND old.ends > :now AND CASE
             WHEN new.ends NOT NULL THEN new.harm > old.harm
+            WHEN new.called_off THEN false
             ELSE v.called_off IS NOT 1 OR (r.state = 'live' AND r.ends > :now) END""",
         given,
     )

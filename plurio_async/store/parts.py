@@ -28,9 +28,8 @@ class NotedPart(NamedTuple):
     notes: list[Note]
 
 
-_SELECTED = f"""{UPCOMING}
-    AND NOT EXISTS (SELECT 1 FROM skipped s WHERE s.source = r.source AND s.key = r.key)"""
 _STILL_GOOD = """p.recipe = :recipe AND p.change = r.change
+    AND p.amendment IS (SELECT digest FROM amended a WHERE (a.source, a.key) = (r.source, r.key))
     AND p.clock IS iif(r.starts < :tomorrow, :clock, NULL)"""
 
 
@@ -56,20 +55,19 @@ class Parts:
             "tomorrow": wall_seconds(now.date() + DAY),
         }
 
-    def drop_stale(self, skipped: Iterable[tuple[str, str]]) -> None:
-        """`skipped` has the source and the key of each upcoming record that is to have no part."""
+    def drop_stale(self, amended: Iterable[tuple[str, str, int]]) -> None:
+        """`amended` has the source, the key and the digest of each amendment."""
         db = self.db
-        db.execute(
-            "CREATE TEMP TABLE IF NOT EXISTS skipped (source TEXT, key TEXT, UNIQUE (source, key))"
-        )
+        db.execute("""CREATE TEMP TABLE IF NOT EXISTS amended
+            (source TEXT, key TEXT, digest INTEGER, UNIQUE (source, key))""")
         with transaction(db):
-            db.execute("DELETE FROM skipped")
-            insert(db, "INSERT INTO skipped", skipped)
+            db.execute("DELETE FROM amended")
+            insert(db, "INSERT INTO amended", amended)
             db.execute(
                 f"""DELETE FROM parts AS p WHERE output = :output AND NOT (
                     source IN (SELECT value FROM json_each(:sources)) AND EXISTS (
                         SELECT 1 FROM records r WHERE r.source = p.source AND r.key = p.key
-                        AND {_STILL_GOOD} AND {_SELECTED}))""",
+                        AND {_STILL_GOOD} AND {UPCOMING}))""",
                 self._given,
             )
             db.execute(
@@ -78,7 +76,7 @@ class Parts:
 
     def missing(self, source: str) -> Iterator[StoredEvents]:
         """Batches of the events that have no part. No statement stays open between two."""
-        condition = f"""{_SELECTED} AND NOT EXISTS (
+        condition = f"""{UPCOMING} AND NOT EXISTS (
             SELECT 1 FROM parts p WHERE (p.output, p.source, p.key) = (:output, r.source, r.key))"""
         return self.snapshot.batches(source, condition, self._given)
 

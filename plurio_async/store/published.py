@@ -45,8 +45,14 @@ class Use(NamedTuple):
 class Snapshot:
     """The published records of the given sources, as they stand at one moment."""
 
-    def __init__(self, db: Db, sources: Sequence[str], now: datetime) -> None:
-        self.db, self.sources = db, list(sources)
+    def __init__(
+        self,
+        db: Db,
+        sources: Sequence[str],
+        now: datetime,
+        place_aliases: Mapping[str, str] | None = None,
+    ) -> None:
+        self.db, self.sources, self._place_aliases = db, list(sources), place_aliases or {}
         self._given = {"now": on_the_wall(now), "sources": as_json(self.sources)}
 
     def _rows(self, sql: str, **given: object) -> Iterator[Any]:
@@ -54,7 +60,7 @@ class Snapshot:
 
     @cached_property
     def entries(self) -> Entries:
-        return Entries(self.db, self.sources)
+        return Entries(self.db, self.sources, self._place_aliases)
 
     def batches(
         self, source: str, condition: str, given: Mapping[str, object]
@@ -74,7 +80,8 @@ class Snapshot:
             yield self._linked(rows)
 
     def _linked(self, rows: list[StoredEvent]) -> StoredEvents:
-        return StoredEvents(rows, self.entries.linked_from([row.links for row in rows]))
+        linked = self.entries.linked_from([row.links for row in rows])
+        return StoredEvents(rows, linked, self.entries.aliased)
 
     def events(self, source: str) -> Iterator[Event]:
         """Those that have not ended, cancelled ones included, in the order of their keys."""

@@ -1,14 +1,15 @@
 """The published places, people and organisations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ..model import Entry, Kind, Note, Party
+from ..model import Entry, Kind, Note, Party, Place
 from ..pipes.mentions import decode_entry
+from ..pipes.place_aliases import replacements
 from ..support.sqlite import Db, as_json, stream
 from .lookups import LIVE
 from .versions import decode_notes, encode, refs_in
@@ -27,12 +28,15 @@ class NotedEntry(NamedTuple):
 class Entries:
     """Those of the given sources. Mentions that share an id are one entity, in any order."""
 
-    def __init__(self, db: Db, sources: Sequence[str]) -> None:
+    def __init__(self, db: Db, sources: Sequence[str], aliases: Mapping[str, str]) -> None:
         self._db, self._given = db, {"sources": as_json(sources)}
         self.unified = dict(self._unify())
         """By ref, as JSON: the entity that stands for each mention that shares its id."""
         sql = f"SELECT ref, data FROM lookups WHERE {_OURS}"
         self._data: dict[int, bytes] = dict(stream(db.execute(sql, self._given))) | self.unified
+        places = self.of_kind("places").values() if aliases else ()
+        self.aliased = replacements(aliases, (one for one in places if isinstance(one, Place)))
+        """By id: the place that stands for each that has an alias."""
 
     def _unify(self) -> Iterator[tuple[int, bytes]]:
         rows = self._db.execute(

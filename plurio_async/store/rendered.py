@@ -6,6 +6,8 @@ from msgspec import Struct
 class StoredPart(Struct, array_like=True, gc=False, kw_only=True):
     key: str
     change: int
+    amendment: int | None
+    called_off: int
     clock: int | None
     pieces: bytes
     id: str

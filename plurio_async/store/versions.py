@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ..model import NO_CONTACT, Event, Note, State
+from ..model import NO_CONTACT, Event, Note, Place, State
+from ..pipes import place_aliases
 from ..pipes.links import Links, every_link, link
 from ..pipes.mentions import decode_entry
 from ..support.packing import digest
@@ -70,6 +71,8 @@ class StoredEvents(Struct):
     rows: list[StoredEvent]
     entries: dict[int, bytes]
     """As JSON, by ref."""
+    aliased: dict[str, Place]
+    """By id: the place that stands for each that has an alias."""
 
     def events(self) -> Iterator[Event]:
         entries: dict[Any, Any] = {ref: decode_entry(data) for ref, data in self.entries.items()}
@@ -77,6 +80,8 @@ class StoredEvents(Struct):
             event = decode_event(row.data)
             event.change, event.changed_at = row.change, row.changed_at
             link(event, _decode_links(row.links), entries)
+            if self.aliased:
+                place_aliases.apply(self.aliased, event)
             yield event
 
 

@@ -3,9 +3,9 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 
 from plurio_async import parse_config
-from plurio_async.model import LeftOut, Record, causes
+from plurio_async.model import LeftOut, Record, causes, in_order
 from plurio_async.pipes.rules import Reading
-from plurio_async.pipes.schedule import in_order, read_schedule
+from plurio_async.pipes.schedule import read_schedule
 from plurio_async.report.explain import occurrence_text
 from plurio_async.run.plan import make_plan
 
@@ -20,9 +20,8 @@ WIKI = {"type": "smw", "api": "http://127.0.0.1/api.php", "events": SQL["events"
 def read(source=SQL, today=datetime(2027, 1, 2), **fields):
     rules = make_plan(parse_config({"sources": {"s": source}}), {"now": today}).sources["s"].rules
     notes = []
-    schedule = in_order(
-        read_schedule(Record(fields), Reading(rules, rules.maps["events"], "", notes, today.date()))
-    )
+    reading = Reading(rules, rules.maps["events"], "", notes, today.date())
+    schedule = in_order(read_schedule(Record(fields), reading).dates)
     return "; ".join(map(occurrence_text, schedule)), [note.cause for note in notes]
 
 
@@ -165,7 +164,7 @@ def test_an_unreadable_time_is_left_out_with_a_note(typed):
         ("2031-05-10", "22:00", "2031-05-11", "02:00", "2031-05-10 22:00–02:00", False),
         ("2031-05-10", "bis 18 Uhr", None, None, "2031-05-10", True),
         ("2031-05-10", "10h", None, "bis 18 Uhr", "2031-05-10 10:00–18:00", False),
-        ("2031-05-10", "7pm", None, "9", "2031-05-10 19:00", True),
+        ("2031-05-10", "7pm", None, "9", "2031-05-10 19:00–21:00", False),
         ("2031-05-10", "18h", "2031-05-11", "9h", "2031-05-10 18:00–09:00", True),
         (
             "10.05.2031 10h-18h",

@@ -6,6 +6,8 @@ from decimal import Decimal
 import pytest
 
 from plurio_async.model import Unreadable
+from plurio_async.model.values import as_text
+from plurio_async.pipes.admission import read_cost
 from plurio_async.pipes.ages import read_ages
 from plurio_async.pipes.contacts import read_emails, read_phones, read_urls
 from plurio_async.pipes.prices import read_prices
@@ -48,7 +50,7 @@ from plurio_async.pipes.prices import read_prices
     ],
 )
 def test_prices(typed, right):
-    assert [price.amount for price in read_prices(typed)] == right
+    assert [price.amount for price in read_prices(typed).prices] == right
 
 
 @pytest.mark.parametrize(
@@ -63,7 +65,7 @@ def test_prices(typed, right):
     ],
 )
 def test_price_labels(typed, labels):
-    assert [price.label for price in read_prices(typed)] == labels
+    assert [price.label for price in read_prices(typed).prices] == labels
 
 
 @pytest.mark.parametrize(
@@ -101,8 +103,8 @@ def test_price_labels(typed, labels):
     ],
 )
 def test_what_is_no_price(typed):
-    with pytest.raises(Unreadable):
-        read_prices(typed)
+    cost = read_cost(typed, None)
+    assert (cost.prices, cost.wording, len(cost.notes)) == ((), as_text(typed), 1)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +127,7 @@ def test_what_is_no_price(typed):
     ],
 )
 def test_ages(typed, right):
-    assert read_ages(typed) == right
+    assert read_ages(typed).ages == right
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from ...model.values import as_text, key_of, name_key
-from ...pipes.fields import FIELDS, REFERENCES
+from ...pipes.fields import MAPPABLE, REFERENCES
 from ...sources.samples import Table
 from ...support.identifiers import quoted
 from .vocabulary import (
@@ -198,8 +198,8 @@ def _match(table: Table, kind: str, has_pages: bool) -> Match:
 def _offer_namesakes(match: Match, kind: Any) -> None:
     """A field without a clue is only suggested: a person's phone number must not go out unasked."""
     clued = {clue.field for clue in CLUES[kind]}
-    for own in FIELDS[kind].values():
-        if own.parse and not own.by_language and own.name not in clued:
+    for own in MAPPABLE[kind].values():
+        if own.attribute and not (own.by_language or own.refers_to) and own.name not in clued:
             namesakes = [name for name in match.free_columns() if words(name) == words(own.name)]
             match.unsure += ((own.name, name) for name in namesakes)
 

@@ -12,6 +12,7 @@ from ...pipes.contacts import read_emails, read_urls
 from ...pipes.dates import read_dates
 from ...pipes.flags import read_flag
 from ...pipes.prices import read_prices
+from ...pipes.status import read_cancelled
 from ...pipes.times import read_times
 
 
@@ -42,6 +43,10 @@ def _is_text(value: Value) -> bool:
 
 def _anything(_: Value) -> bool:
     return True
+
+
+def _is_cancellation(value: Value) -> bool:
+    return bool(read_cancelled(value))
 
 
 def _flag(field: str) -> Callable[[Value], bool]:
@@ -142,7 +147,7 @@ CLUES: dict[str, tuple[Clue, ...]] = {
         Clue("end_time", (_END, rf"({_TIME}) 2$"), _is_time, _NOT_WHEN + "|age|alter"),
         Clue("start_time", (_START, _TIME), _is_time, _NOT_WHEN + "|age|alter"),
         Clue("recurrence", (r"rrule|recurr|repeat|wiederhol",), lambda v: "FREQ=" in as_text(v)),
-        Clue("cancelled", (r"annul|cancel|abgesagt|absage|storn|ofgesot",), _flag("cancelled")),
+        Clue("cancelled", (r"annul|cancel|abgesagt|absage|storn|ofgesot",), _is_cancellation),
         Clue("published", (_PUBLISHED, r"^(status|statut|etat)$"), _flag("published")),
         Clue("ticket_url", (r"ticket|billet|book|reserv|anmeld|inscri",), read_urls),
         Clue(
@@ -158,7 +163,7 @@ CLUES: dict[str, tuple[Clue, ...]] = {
         Clue(
             "ages",
             (r"\bages?\b|alter\b|altersgr", r"^public$|zielgruppe"),
-            lambda v: read_ages(v) or True,
+            read_ages,
             "min|max|von|bis|from",
         ),
         Clue("subtitle", (r"sous ?titre|untertitel|sub ?title|tagline",), _is_text),

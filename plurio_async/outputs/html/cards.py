@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, time
-from functools import lru_cache
 from html import escape
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from babel.dates import format_date
 from msgspec import Struct, msgpack
 
 from ...model import Event, Occurrence
+from ..facts import Facts, access_text, facts_by_date, subtitle_in, title_in
 from ..rendering import Part, Renderer, preferred, to_come
 from ..schema_org import graph_nodes
-from ..words import price_text, spoken, word
+from ..words import word
+from .when import day_text, when_html
 
-
-@lru_cache(4096)
-def day_text(day: date, pattern: str, language: str) -> str:
-    return escape(format_date(day, pattern, locale=spoken(language)))
+_LINKS = ("tickets", "online")
+_MAP = "https://www.openstreetmap.org/?mlat={}&mlon={}"
 
 
 class Card(Struct, array_like=True):
@@ -52,67 +50,98 @@ class Cards(Renderer, frozen=True):
             event.cancelled,
             event.categories,
             place.name if place else None,
-            list(event.descriptions),
+            list(event.descriptions | event.titles),
             graph_nodes(event, now, self.zone, self.language),
         )
         return Part(msgpack.encode(part))
 
     def _cards(self, event: Event, now: datetime | None) -> Iterator[Card]:
         today = now.date() if now else date.min
-        rest = self._facts(event) + self._details(event)
+        dates = to_come(event.dates, now)
+        facts = facts_by_date(event, dates, self.language)
+        example = event.on(dates[0])
+        heading = self._heading(event, facts.shared)
+        rest = self._facts(example, facts.shared) + self._details(example, facts.shared)
         picture = "".join(
             f'<img src="{escape(url)}" alt="" loading="lazy">' for url in event.pictures[:1]
         )
-        off = f'<span class="off">{self._word("cancelled")}</span> ' if event.cancelled else ""
-        subtitle = f'<p class="subtitle">{escape(event.subtitle)}</p>' if event.subtitle else ""
-        dates = to_come(event.schedule, now)
         for _, group in groupby(dates, key=lambda one: max(one.first, today).replace(day=1)):
             month = list(group)
             day = max(month[0].first, today)
+            when = "<br>".join(self._when(one, facts.own.get(one)) for one in month)
             html = (
                 f'<div class="day" aria-hidden="true">'
-                f"<span>{self._day(day, 'EEE')}</span>{day.day}</div>"
-                f'<div class="body"><h3>{off}<span>{escape(event.title)}</span></h3>{subtitle}'
-                f'<p class="when">{"<br>".join(map(self._when, month))}</p>{rest}</div>'
-                f"{picture}"
+                f"<span>{day_text(day, 'EEE', self.language)}</span>{day.day}</div>"
+                f'<div class="body">{heading}<p class="when">{when}</p>{rest}</div>{picture}'
             )
             yield Card(day, month[0].start, html)
 
     def _word(self, key: str) -> str:
         return word(key, self.language)
 
-    def _day(self, day: date, pattern: str = "EEE d MMM y") -> str:
-        return day_text(day, pattern, self.language)
+    def _heading(self, event: Event, shared: Facts) -> str:
+        mark = _mark(shared["status"]) + " " if shared.get("status") else ""
+        title = self._in_each_language(event.titles, title_in(event, self.language))
+        subtitle = self._in_each_language(event.subtitles, subtitle_in(event, self.language))
+        return f"<h3>{mark}<span>{title}</span></h3>" + (
+            subtitle and f'<p class="subtitle">{subtitle}</p>'
+        )
 
-    def _when(self, one: Occurrence) -> str:
-        start, end = (clock.isoformat("minutes") if clock else "" for clock in (one.start, one.end))
-        first = f'<time datetime="{one.first}">{self._day(one.first)}</time>'
-        if one.unbroken:
-            return f"{first}, {start} – {self._day(one.last)}{end and ', '}{end}"
-        days = first if one.last == one.first else f"{first} – {self._day(one.last)}"
-        hours = f"{self._word('daily')} " * one.daily + start + (end and f"–{end}")
-        return f"{days} · <span>{hours}</span>" if start else days
+    def _in_each_language(self, texts: dict[str, str], shown: str) -> str:
+        if len(texts) < 2:
+            return escape(shown)
+        first = (
+            self.language
+            if self.language in texts
+            else next((c for c in texts if texts[c] == shown), "")
+        )
+        spans = (
+            f'<span lang="{escape(code)}"{" hidden" * (code != first)}>{escape(text)}</span>'
+            for code, text in texts.items()
+        )
+        return "".join(spans)
 
-    def _facts(self, event: Event) -> str:
+    def _when(self, one: Occurrence, own: Facts | None) -> str:
+        """With what is its own, where the event's dates differ."""
+        when = when_html(one, self.language)
+        if not own:
+            return when
+        parts = [when if one.takes_place else f"<s>{when}</s>"]
+        for key, text in own.items():
+            if key == "status":
+                parts.append(_mark(text))
+            elif key in _LINKS and text.startswith("http"):
+                parts.append(f'<a href="{escape(text)}">{self._word(key)}</a>')
+            else:
+                label = f"{self._word(key)} " * (key == "ages")
+                parts.append(
+                    f"<span>{self._word(key) if key in _LINKS else label + escape(text)}</span>"
+                )
+        return " · ".join(parts)
+
+    def _facts(self, event: Event, shared: Facts) -> str:
         lines = []
-        if place := event.place:
+        if shared.get("hours"):
+            lines.append(f'<p class="hours">{escape(shared["hours"])}</p>')
+        if "place" in shared and (place := event.place):
             address = f" <span>{escape(str(place.address))}</span>" if str(place.address) else ""
             lines.append(f'<p class="place">{escape(place.name)}{address}</p>')
+        if shared.get("online"):
+            lines.append(f'<p class="place">{self._word("online")}</p>')
         if event.meeting_point:
             where = escape(str(event.meeting_point))
             lines.append(
                 f'<p class="place"><span>{self._word("meeting_point")}: {where}</span></p>'
             )
         tags = [f"<li>{escape(category)}</li>" for category in event.categories]
-        if event.ages:
-            low, high = event.ages
-            ages = f"{low}+" if high is None else low if low == high else f"{low}–{high}"
-            tags.append(f"<li>{self._word('ages')} {ages}</li>")
-        if price := price_text(event, self.language):
+        if ages := shared.get("ages"):
+            label = "" if event.ages_text else f"{self._word('ages')} "
+            tags.append(f"<li>{label}{escape(ages)}</li>")
+        if price := shared.get("price"):
             tags.append(f'<li class="price">{escape(price)}</li>')
         return "".join(lines) + (f'<ul class="tags">{"".join(tags)}</ul>' if tags else "")
 
-    def _details(self, event: Event) -> str:
+    def _details(self, event: Event, shared: Facts) -> str:
         shown = preferred(event.descriptions, self.language)[0]
         parts = [
             f'<div class="text" lang="{escape(code)}"{" hidden" * (code != shown)}>{markup}</div>'
@@ -121,13 +150,21 @@ class Cards(Renderer, frozen=True):
         facts = {
             "organisers": ", ".join(party.name for party in event.organisers),
             "people": ", ".join(party.name for party in event.people),
+            "accessibility": access_text(event, self.language),
             "contact": " · ".join((*event.contact.emails, *event.contact.phones)),
+            "picture": event.picture_credit if event.pictures else "",
         }
         parts += (
             f"<p><b>{self._word(k)}</b> {escape(text)}</p>" for k, text in facts.items() if text
         )
         links = [("website", url) for url in event.contact.urls]
-        links += [("tickets", event.ticket_url), ("online", event.online_url)]
-        parts += (f'<a class="link" href="{escape(u)}">{self._word(k)}</a>' for k, u in links if u)
+        links += [(key, shared[key]) for key in _LINKS if shared.get(key, "").startswith("http")]
+        if "place" in shared and event.place and event.place.latitude is not None:
+            links.append(("map", _MAP.format(event.place.latitude, event.place.longitude)))
+        parts += (f'<a class="link" href="{escape(u)}">{self._word(k)}</a>' for k, u in links)
         summary = f"<summary>{self._word('details')}</summary>"
         return f"<details>{summary}{''.join(parts)}</details>" if parts else ""
+
+
+def _mark(status: str) -> str:
+    return f'<span class="off">{escape(status)}</span>'

@@ -17,9 +17,11 @@ addEventListener("DOMContentLoaded", () => {
     for (const node of visible) {
       node.classList.add("on");
       node.parentNode.classList.add("on");
-      const texts = [...node.getElementsByClassName("text")];
-      const chosen = texts.find((text) => text.lang === value("language"));
-      if (chosen) for (const text of texts) text.hidden = text !== chosen;
+      for (const group of ["h3 [lang]", ".subtitle [lang]", ".text"]) {
+        const texts = [...node.querySelectorAll(group)];
+        const chosen = texts.find((text) => text.lang === value("language"));
+        if (chosen) for (const text of texts) text.hidden = text !== chosen;
+      }
     }
     const count = new Set(matches.map((card) => card.event)).size;
     byId("count").textContent = `${count} ${byId("count").dataset[count === 1 ? "one" : "many"]}`;

@@ -21,7 +21,8 @@ from ..contract import Destination, FileDestination, Handler, Publisher, Setup, 
 from ..edition import Edition
 from ..schema_org import graph
 from ..words import spoken, word
-from .cards import Cards, EventCards, day_text
+from .cards import Cards, EventCards
+from .when import day_text
 
 _STYLE, _SCRIPT = (
     Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("page.css", "page.js")

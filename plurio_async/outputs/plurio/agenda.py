@@ -1,6 +1,5 @@
 """What the portal is to show of an event, and the notes on that."""
 
-import html
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any
 from ...model import Contact, Event, LeftOut, Note, Place, Reason
 from ...model.values import shortened
 from ...store.rendered import Piece
+from ..facts import subtitle_in, title_in
 from ..rendering import Harm, Part, Renderer, preferred
 from ..words import labelled
 from . import elements
@@ -18,6 +18,7 @@ from .guide import GuideXml
 from .listings import Localisation, Towns
 from .places import Places
 from .portal_rules import PortalRules
+from .remarks import by_place, with_remarks
 from .unmapped import Unmapped
 
 
@@ -39,36 +40,51 @@ class PlurioRenderer(Renderer, frozen=True):
     def _guide(self) -> GuideXml:
         return GuideXml(self._places)
 
+    def harm(self, event: Event) -> Harm:
+        try:
+            return self._places.choose(event).harm
+        except LeftOut:
+            return Harm.LEFT_OUT
+
     def render(self, event: Event, now: datetime | None) -> Part:
         if event.cancelled:
             return Part(None, [Reason.CANNOT_SAY_CANCELLED()])
+        if not event.cancelled_dates and not any(one.own for one in event.schedule):
+            return self._at_one_place(event)
+        parts = list(map(self._at_one_place, by_place(event)))
+        shown = [part for part in parts if part.body]
+        if not shown:
+            return parts[0]
+        notes = [Reason.DATE_CANCELLED(value=str(one.first)) for one in event.cancelled_dates[-5:]]
+        for part in parts:
+            notes += part.notes if part.body else map(_as_of_a_date, part.notes)
+        return Part(
+            b"".join(part.body or b"" for part in shown),
+            list(dict.fromkeys(notes)),
+            min(max(part.harm for part in parts), Harm.STANDS_IN),
+            list(dict.fromkeys(needed for part in shown for needed in part.needs)),
+        )
+
+    def _at_one_place(self, event: Event) -> Part:
         try:
             choice = self._places.choose(event)
         except LeftOut as omission:
             return Part(None, [omission.note], Harm.LEFT_OUT)
-        notes = []
-        if choice.note:
-            notes.append(choice.note)
-            if event.place:
-                self._add_line(event, "place", str(event.place))
-        if event.online_url:
-            self._add_line(event, "online", event.online_url)
+        notes = [choice.note] if choice.note else []
+        where_to_go = self._where_to_go(event, choice.place)
         if event.pictures or not elements.LANGUAGES.issuperset(event.descriptions):
             notes += _unsupported(event)
-        element = self._xml.of(event, choice.place, self._where_to_go(event, choice.place))
+        if event.titles or event.subtitles:
+            event.title = title_in(event, self.language)
+            event.subtitle = subtitle_in(event, self.language)
+        event = with_remarks(event, self.language, stands_in=bool(choice.note))
+        element = self._xml.of(event, choice.place, where_to_go)
         return Part(element.xml, notes, choice.harm, element.needs)
 
     def piece(self, needed: Any) -> Piece:
         if isinstance(needed, Unmapped):
             return needed.piece()
         return self._guide.piece(needed)
-
-    def _add_line(self, event: Event, label: str, value: str) -> None:
-        """To the description, for what the format has no other room for."""
-        texts = event.descriptions
-        for code in list(texts or [self.language]):
-            line = html.escape(labelled(label, code, value), quote=False)
-            texts[code] = f"{texts.get(code, '')}<p>{line}</p>"
 
     def _where_to_go(self, event: Event, shown: Place) -> str:
         """The meeting point or the real place, where it is not the place that the portal shows."""
@@ -79,6 +95,10 @@ class PlurioRenderer(Renderer, frozen=True):
             return ""
         language, _ = preferred(event.descriptions, self.language)
         return shortened(labelled(key, language, str(place)))
+
+
+def _as_of_a_date(why: Note) -> Note:
+    return Reason.DATE_LEFT_OUT(why=why, cause=why.cause)
 
 
 def _unsupported(event: Event) -> Iterator[Note]:

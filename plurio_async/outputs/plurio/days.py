@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, time
+from itertools import chain
 
 from msgspec import Struct
 
@@ -17,13 +18,14 @@ class Days(Struct, frozen=True, gc=False):
     first: date
     last: date
     usual: tuple[Timing, ...] = ()
-    exceptions: tuple[tuple[date, Timing], ...] = ()
+    exceptions: tuple[tuple[date | str, Timing], ...] = ()
+    """For a weekday, by its name, or for a date, which beats that."""
     excluded_days: tuple[date, ...] = ()
     excluded_weekdays: tuple[str, ...] = ()
 
 
 def portal_days(schedule: tuple[Occurrence, ...]) -> Days:
-    if len(schedule) == 1 and not (one := schedule[0]).unbroken:
+    if len(schedule) == 1 and not ((one := schedule[0]).unbroken or one.week):
         return Days(one.first, one.last, () if one.start is None else ((one.start, one.end),))
     timings: dict[date, tuple[Timing, ...]] = {}
     for occurrence in schedule:
@@ -33,7 +35,13 @@ def portal_days(schedule: tuple[Occurrence, ...]) -> Days:
     first, last = min(timings), max(timings)
     # A day without hours would inherit the usual ones, so then every timing is an exception.
     usual = Counter(timings.values()).most_common(1)[0][0] if all(timings.values()) else ()
-    exceptions = [(day, t) for day, own in sorted(timings.items()) if own != usual for t in own]
+    week = _by_weekday(timings) if usual and any(one.week for one in schedule) else {}
+    exceptions: list[tuple[date | str, Timing]] = [
+        (WEEKDAYS[number], t) for number, own in sorted(week.items()) if own != usual for t in own
+    ]
+    for day, own in sorted(timings.items()):
+        if own != week.get(day.weekday(), usual):
+            exceptions += ((day, timing) for timing in own)
     skipped = [day for day in Occurrence(first, last).days() if day not in timings]
     never = {day.weekday() for day in skipped} - {day.weekday() for day in timings}
     return Days(
@@ -46,8 +54,16 @@ def portal_days(schedule: tuple[Occurrence, ...]) -> Days:
     )
 
 
+def _by_weekday(timings: dict[date, tuple[Timing, ...]]) -> dict[int, tuple[Timing, ...]]:
+    """The commonest timings of each weekday."""
+    counts = Counter((day.weekday(), own) for day, own in timings.items())
+    return {number: own for (number, own), _ in reversed(counts.most_common())}
+
+
 def _timings(one: Occurrence) -> Iterator[tuple[date, Timing | None]]:
-    if one.start is None or not one.unbroken:
+    if one.week:
+        yield from chain.from_iterable(map(_timings, one.sessions()))
+    elif one.start is None or not one.unbroken:
         timing = None if one.start is None else (one.start, one.end)
         yield from ((day, timing) for day in one.days())
     elif one.end is None:

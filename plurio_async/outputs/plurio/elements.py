@@ -70,8 +70,12 @@ def dates(days: Days) -> Element:
 
 
 def timings(usual: Iterable[Timing], exceptions: Iterable[tuple[object, Timing]]) -> Element | None:
-    special = (E.timingException(E.dateDay(str(day)), _timing(own)) for day, own in exceptions)
+    special = (E.timingException(_day(day), _timing(own)) for day, own in exceptions)
     return unless_empty(E.timings(*map(_timing, usual), unless_empty(E.timingExceptions(*special))))
+
+
+def _day(day: object) -> Any:
+    return E.dateWeekday(day) if isinstance(day, str) else E.dateDay(str(day))
 
 
 def _timing(timing: Timing) -> Any:
@@ -120,13 +124,14 @@ def domain_and_path(url: str) -> tuple[str, str] | None:
     return (domain, path) if path and len(path) <= LINE and len(domain) <= LINE else None
 
 
-def pictures(urls: Iterable[str], title: str) -> Element | None:
+def pictures(urls: Iterable[str], title: str, credit: str = "") -> Element | None:
     each = (
         E.picture(
             E.domain(domain),
             E.path(path),
             E.picturePosition(f"additional{number}" if number else "default"),
             unless_empty(E.pictureAltText(title)),
+            unless_empty(E.pictureDescription(credit)),
             pictureType="extern",
         )
         for number, (domain, path) in enumerate(filter(None, map(domain_and_path, urls)))

@@ -60,7 +60,7 @@ class EventXml:
             else self._our_place(place.id),
             self._people(event.people),
             organisers.xml,
-            serialised(elements.pictures(event.pictures, event.title)) if event.pictures else b"",
+            _pictures(event) if event.pictures else b"",
             categories.xml,
         )
         xml = entry(
@@ -125,6 +125,10 @@ class EventXml:
         each = (E.agendaCategoryId(str(number)) for number in dict.fromkeys(ids))
         unmapped = (Unmapped("category", name) for name in found if found[name] is None)
         return Fragment(serialised(unless_empty(E.agendaCategories(*each))), tuple(unmapped))
+
+
+def _pictures(event: Event) -> bytes:
+    return serialised(elements.pictures(event.pictures, event.title, event.picture_credit))
 
 
 def _blank_descriptions(*languages: str) -> Blank:

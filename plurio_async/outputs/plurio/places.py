@@ -64,6 +64,10 @@ class Places:
         real = event.place or meeting_point
         if real and not self._towns.covers(real.address.country):
             raise LeftOut(Reason.ABROAD(why=why))
+        if event.online and not real:
+            raise LeftOut(Reason.ONLINE_ONLY())
+        if event.online:
+            raise LeftOut(Reason.HYBRID_WITHOUT_PLACE(why=why))
         if not self._common:
             raise LeftOut(Reason.NO_COMMON_PLACE(why=why))
         for category in event.categories:

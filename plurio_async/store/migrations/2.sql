@@ -100,6 +100,8 @@ CREATE TABLE parts (
     recipe INTEGER NOT NULL,   -- digest of the output's settings and the code
     run INTEGER NOT NULL,      -- that made it
     change INTEGER NOT NULL,   -- the record's
+    amendment INTEGER,         -- digest of what copies in other sources make of it, if anything
+    called_off INTEGER NOT NULL,  -- whether it is cancelled or postponed, by any of its copies
     clock INTEGER,             -- the time of the run, in wall-clock seconds, if the renderer got it
     pieces BLOB NOT NULL,      -- the refs of the pieces that it needs, as 64-bit integers
     id TEXT NOT NULL,          -- the published id
@@ -111,7 +113,8 @@ CREATE TABLE parts (
     body BLOB
 );
 -- With these two, the guard and the search for stale parts and for notes read no bodies.
-CREATE INDEX parts_by_key ON parts (output, source, key, recipe, change, clock, run, ends, pieces);
+CREATE INDEX parts_by_key
+    ON parts (output, source, key, recipe, change, amendment, clock, run, ends, pieces);
 CREATE INDEX noted_parts ON parts (output, source, key, content, notes, in_charge)
     WHERE notes NOT NULL;
 

@@ -1,0 +1,1 @@
+"""An iCalendar file (RFC 5545) to subscribe to."""

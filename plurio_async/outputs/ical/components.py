@@ -1,0 +1,97 @@
+"""The VEVENTs of one event."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from ...model import Event
+from ...support.markup import plain
+from ..facts import access_text, facts_of, lines, subtitle_in, title_in
+from ..rendering import Part, Renderer, preferred
+from ..words import labelled
+from .lines import as_value, dated, folded
+from .series import Series, Span, series_of
+
+
+class Components(Renderer, frozen=True):
+    zone: ZoneInfo
+    language: str
+
+    def render(self, event: Event, now: datetime | None) -> Part:
+        each = (self._components(event, series) for series in series_of(event.dates, self.zone))
+        return Part(b"".join(map(folded, each)))
+
+    def _components(self, event: Event, series: Series) -> Iterator[str]:
+        """The series, then an override for each date that differs from it."""
+        examples = {span.of.kind: span.of for span in series.slots.values()}
+        details = {
+            kind: list(self._details(event.on(one), series.suffix))
+            for kind, one in examples.items()
+        }
+        # A program that ignores overrides must not show every date as cancelled.
+        usual = min(
+            examples.values(), key=lambda one: (not one.takes_place, one.status != "scheduled")
+        ).kind
+        first_slot, first = next(iter(series.slots.items()))
+        master = first if first.start == first_slot else Span(first_slot, None, first.of)
+        yield from (
+            "BEGIN:VEVENT",
+            *details[usual],
+            *self._times(master),
+            *series.rule,
+            "END:VEVENT",
+        )
+        length = master.length()
+        for slot, span in series.slots.items() if series.rule else ():
+            if span.start != slot or span.length() != length or span.of.kind != usual:
+                yield from ("BEGIN:VEVENT", *details[span.of.kind])
+                yield from (
+                    dated("RECURRENCE-ID", slot, self.zone),
+                    *self._times(span),
+                    "END:VEVENT",
+                )
+
+    def _times(self, span: Span) -> Iterator[str]:
+        yield dated("DTSTART", span.start, self.zone)
+        if span.end:
+            yield dated("DTEND", span.end, self.zone)
+
+    def _details(self, event: Event, suffix: str) -> Iterator[str]:
+        stamp = event.changed_at.replace("-", "").replace(":", "")
+        yield f"UID:{quote(event.id, safe='@#~:/')}{suffix}"
+        yield from (f"DTSTAMP:{stamp}", f"LAST-MODIFIED:{stamp}")
+        yield "SEQUENCE:"  # filled in as the file is written
+        title = title_in(event, self.language)
+        if event.status in ("postponed", "sold_out"):  # STATUS has no value for these
+            title = labelled(event.status, self.language, title)
+        yield f"SUMMARY:{as_value(title)}"
+        yield f"STATUS:{'CANCELLED' if event.cancelled else 'CONFIRMED'}"
+        if text := self._description(event):
+            yield f"DESCRIPTION:{as_value(text)}"
+        if place := event.place or event.meeting_point:
+            yield from (f"LOCATION:{as_value(where)}" for where in [str(place)] if where)
+            if place.latitude is not None and place.longitude is not None:
+                yield f"GEO:{place.latitude:.6f};{place.longitude:.6f}"
+        if event.categories:
+            yield f"CATEGORIES:{','.join(map(as_value, event.categories))}"
+        yield from (f"URL:{url}" for url in event.contact.urls[:1])
+        if event.online_url:
+            yield f"CONFERENCE;VALUE=URI:{event.online_url}"
+        yield from (f"IMAGE;VALUE=URI:{url}" for url in event.pictures)
+
+    def _description(self, event: Event) -> str:
+        language, markup = preferred(event.descriptions, self.language)
+        facts = {"meeting_point": str(event.meeting_point or "") if event.place else ""}
+        facts |= facts_of(event, language) | {
+            "status": event.status_text,
+            "place": "",
+            "accessibility": access_text(event, language),
+            "picture": event.picture_credit if event.pictures else "",
+        }
+        parts = (
+            subtitle_in(event, self.language),
+            plain(markup),
+            "\n".join(lines(facts, language)),
+        )
+        return "\n\n".join(filter(None, parts))

@@ -1,0 +1,206 @@
+"""Sharing out the words between the amounts, and telling a way in from a fee or a drink."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from ...model import Price, Reason, Unreadable
+from ...model.values import excerpt
+from ..tokens import Token
+from .amounts import Amounts
+
+_CUTS = (
+    "break",
+    "sentence",
+    "comma",
+    "spaced slash",
+    "spaced dash",
+    "or",
+    "bracket",
+    "and",
+    "slash",
+)
+"""Where one amount's words end and the next one's begin: at the first of these that is there."""
+_LONG_LABEL = 5
+_NOUNS = ("ticket", "who", "extra")
+_LINKS = ("from", "to", "between", "or", "and")
+
+
+@dataclass
+class Offer:
+    amounts: Amounts
+    lead: list[Token]
+    trail: list[Token]
+    explains: "Offer | None" = None
+    """The offer before it, if it stands alone in brackets after that one's words."""
+
+    def prices(self, text: str) -> Iterator[Price]:
+        sides = (side for side in (self.lead, self.trail) if side)
+        label = _tidy(" ".join(text[side[0].start : side[-1].end] for side in sides))
+        if not any(
+            token.has("word", "figure") and not token.has(*_LINKS) for token in self.words()
+        ):
+            label = ""
+        return (Price(value, label) for value in self.amounts.values)
+
+    def words(self) -> list[Token]:
+        return [token for token in (*self.lead, *self.trail) if not token.has("sign")]
+
+    def says_more(self) -> bool:
+        words = self.words()
+        inexact = any(token.has("from", "to", "between", "about") for token in self.lead[-1:])
+        added = any(token.has("extra", "plus", "own_choice") for token in words)
+        return self.amounts.is_a_range or inexact or added or len(words) > _LONG_LABEL
+
+    def own_words(self) -> tuple[list[Token], list[Token]]:
+        """Those of its own clause, before and after it. Without any, those of the clause before."""
+        lead = _clause(self.lead[::-1])[::-1]
+        trail = _clause(self.trail)
+        if not any(token.has("word") for token in (*lead, *trail)):
+            last_word = max((n for n, t in enumerate(self.lead) if t.has("word")), default=-1)
+            lead = _clause(self.lead[: last_word + 1][::-1])[::-1] + lead
+        return lead, trail
+
+    def is_a_way_in(self) -> bool:
+        """False for what is paid for something else. Raises Unreadable if that is not clear."""
+        lead, trail = self.own_words()
+        # What follows "including" or "plus" is no name of the amount itself.
+        trail = list(takewhile(lambda token: not token.has("plus", "including", "with"), trail))
+        words = [token for token in (*lead, *trail) if token.has("word")]
+        nouns = [token for token in lead if token.has(*_NOUNS)]
+        if any(token.has("discount", "own_choice") for token in words):
+            return self._certainly_not(words, unless=("ticket",) if self.amounts.in_words else ())
+        if _is_added(lead):
+            return self._certainly_not(
+                nouns[-1:], unless=("ticket", "who") * (lead[-1].text != "+")
+            )
+        if any(token.has("extra") for token in words):
+            return self._certainly_not(
+                [*words, *lead], unless=("ticket", "who", "with", "including")
+            )
+        if not words and self.explains and any(t.has("extra") for t in self.explains.trail):
+            return False
+        unknown = [token for token in words if not token.roles]
+        if unknown and not any(token.has("ticket", "who", "counted") for token in words):
+            raise Unreadable(Reason.UNKNOWN_WORD(word=excerpt(unknown[0].text)))
+        return True
+
+    def _certainly_not(self, words: list[Token], unless: tuple[str, ...]) -> bool:
+        if any(token.has(*unless) and not token.has("extra") for token in words):
+            raise Unreadable(Reason.PRICE_OR_EXTRA())
+        return False
+
+
+def _is_added(lead: list[Token]) -> bool:
+    """As after "+", "zzgl." or "dont"."""
+    telling = [token for token in lead if token.has("word", "plus")]
+    return bool(telling) and (telling[0].has("plus", "including") or telling[-1].has("plus"))
+
+
+def _clause(tokens: list[Token]) -> list[Token]:
+    """Up to the first pause. What is in brackets, and the dot of an abbreviation, are none."""
+    depth = 0
+    for position, token in enumerate(tokens):
+        depth ^= token.has("open", "close")
+        neighbours = tokens[max(position - 1, 0) : position + 2]
+        ends_a_sentence = token.has("dot") and not any(map(_is_abbreviated, neighbours))
+        spaced = token.has("dash", "slash") and not token.glued
+        if token.has("break") or (not depth and (token.has("comma") or ends_a_sentence or spaced)):
+            return tokens[:position]
+    return tokens
+
+
+def _is_abbreviated(token: Token) -> bool:
+    return token.has("abbreviation") or (token.has("word", "figure") and len(token.text) <= 2)
+
+
+def offers_in(tokens: list[Token], amounts: list[Amounts]) -> list[Offer]:
+    if not amounts:
+        return []
+    offers = [Offer(amounts[0], tokens[: amounts[0].start], [])]
+    words_first = any(token.has("word") and not token.has(*_LINKS) for token in offers[0].lead)
+    for earlier, later in pairwise(amounts):
+        gap, previous = tokens[earlier.end : later.start], offers[-1]
+        if len(gap) == 1 and gap[0].has("to", "dash") and earlier.values[-1] < later.values[0]:
+            previous.amounts = _joined(previous.amounts, later)  # "de 5 € à 12 €"
+            continue
+        cut = _cut(gap, tokens[later.start], words_first)
+        previous.trail = gap[: cut.start]
+        in_brackets = bool(gap) and gap[-1].has("open")
+        offers.append(Offer(later, gap[cut.stop :], [], previous if in_brackets else None))
+    offers[-1].trail = tokens[amounts[-1].end :]
+    return offers
+
+
+def _joined(low: Amounts, high: Amounts) -> Amounts:
+    return Amounts(low.values + high.values, low.start, high.end, is_a_range=True)
+
+
+def _cut(gap: list[Token], following: Token, words_first: bool) -> slice:
+    """The tokens between one amount's words and the next one's."""
+    found = _possible_cuts(gap, following)
+    for kind in _CUTS:
+        if kind in found:
+            position = found[kind][0]
+            return slice(position, position + 1)
+    if "added" in found:
+        return slice(found["added"][0], found["added"][0])
+    if any(token.has("extra", "discount") for token in gap):
+        raise Unreadable(Reason.PRICE_OR_EXTRA())
+    return (
+        slice(0, 0) if words_first or (gap and gap[-1].has("colon")) else slice(len(gap), len(gap))
+    )
+
+
+def _possible_cuts(gap: list[Token], following: Token) -> dict[str, list[int]]:
+    """By kind, outside any pair of brackets."""
+    found: dict[str, list[int]] = {}
+    opened: list[int] = []
+    for position, token in enumerate(gap):
+        after = gap[position + 1] if gap[position + 1 :] else following
+        if token.has("open"):
+            opened.append(position)
+        elif token.has("close"):
+            del opened[-1:]
+        elif token.has("break") or not opened:
+            abbreviated = position > 0 and _is_abbreviated(gap[position - 1])
+            if kind := _kind_of_cut(token, spaced=not after.glued, abbreviated=abbreviated):
+                found.setdefault(kind, []).append(position)
+    if opened:
+        found["bracket"] = opened
+    return found
+
+
+def _kind_of_cut(token: Token, spaced: bool, abbreviated: bool) -> str | None:
+    if token.has("dot"):
+        return "sentence" if spaced and not abbreviated else None
+    if token.has("slash"):
+        return "spaced slash" if spaced else "slash"
+    if token.has("dash"):
+        return "spaced dash" if spaced else None
+    if token.has("plus", "including"):
+        return "added"
+    return next((kind for kind in ("break", "comma", "or", "and") if token.has(kind)), None)
+
+
+def is_for_everyone(free: list[Offer], tokens: list[Token]) -> bool:
+    """Whether nothing limits it, and its own clause has no word that might."""
+    own = (token for offer in free for side in offer.own_words() for token in side)
+    if any(
+        token.has("figure", "moment") or (token.has("word") and not token.roles) for token in own
+    ):
+        return False
+    return not any(token.has("who", "condition", "including") or _adds(token) for token in tokens)
+
+
+def _adds(token: Token) -> bool:
+    return token.has("plus") and token.has("word")
+
+
+def _tidy(label: str) -> str:
+    label = " ".join(label.split())
+    label = re.sub(r"^[ :=,;.*•]*(?:[-–](?!\d) ?)?|[ :=,;.–/-]*$", "", label)
+    if label.count("(") != label.count(")") or re.fullmatch(r"\([^()]*\)", label):
+        label = label.replace("(", "").replace(")", "").strip(" :,")
+    return label

@@ -1,0 +1,1 @@
+"""The grammar of typed dates, times and opening hours. `../dates.py` and `../times.py` use it."""

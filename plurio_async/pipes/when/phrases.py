@@ -1,0 +1,140 @@
+"""A text that says when, as a row of phrases: days, weekdays, times, and the marks between them."""
+
+from enum import Enum, auto
+
+from ...model import Reason, Unreadable
+from ...model.values import excerpt
+from .clocks import Times, read_times
+from .cursor import WhenCursor
+from .days import TypedDays, read_days
+from .weekdays import Weekdays, read_weekdays
+
+
+class Mark(Enum):
+    """Each has the role of its name in the vocabulary."""
+
+    PAUSE = auto()
+    CLOSED = auto()
+    EXCEPT = auto()
+    DOORS = auto()
+    LAST_ENTRY = auto()
+    START = auto()
+    END = auto()
+
+
+Phrase = TypedDays | Weekdays | Times | Mark
+
+_MARKS = {mark.name.lower(): mark for mark in Mark}
+_LABELS = (Mark.DOORS, Mark.LAST_ENTRY, Mark.START, Mark.END)
+_PAUSES = ("comma", "break", "dot", "slash", "and", "close")
+_NO_MEANING = ("colon", "dash", "open", "filler", "iso_time", "every", "article", "open_end")
+
+
+def read_phrases(cursor: WhenCursor, begins_with_days: bool) -> list[Phrase]:
+    """Raises Unreadable unless every token has a part in one."""
+    phrases: list[Phrase] = []
+    while not cursor.done:
+        previous = phrases[-1] if phrases else None
+        days_expected = previous in (Mark.CLOSED, Mark.EXCEPT) or (begins_with_days and not phrases)
+        after_dash = cursor.peek(-1).has("dash") and isinstance(previous, TypedDays)
+        phrase = _read_phrase(cursor, days_expected)
+        if after_dash and isinstance(phrase, TypedDays):  # a range has two ends, and a list none
+            raise Unreadable(Reason.NOT_A_DATE())
+        if phrase and not (phrase is Mark.PAUSE and previous in (None, Mark.PAUSE)):
+            phrases.append(phrase)
+    return _without_labels(phrases, cursor)
+
+
+def _read_phrase(cursor: WhenCursor, days_expected: bool) -> Phrase | None:
+    def dates_ahead() -> bool:
+        position = cursor.position
+        found = read_days(cursor, expected=False)
+        cursor.position = position
+        return bool(found)
+
+    if _skip_duration(cursor):
+        return None
+    habitual = cursor.peek(-1).has("every") or cursor.peek().has("every")
+    found: Phrase | None = read_weekdays(cursor) if habitual else None
+    found = found or read_days(cursor, days_expected) or read_weekdays(cursor)
+    if found := found or read_times(cursor, dates_ahead):
+        return found
+    token = cursor.peek()
+    cursor.position += 1
+    if mark := next((mark for role, mark in _MARKS.items() if token.has(role)), None):
+        return mark
+    if token.has(*_PAUSES):
+        return Mark.PAUSE
+    if token.has("remark"):
+        cursor.says_more = True
+    elif not token.has(*_NO_MEANING):
+        raise Unreadable(Reason.UNKNOWN_WORD(word=excerpt(token.text)))
+    return None
+
+
+def _skip_duration(cursor: WhenCursor) -> bool:
+    """Such as "durée : 1h30" or "90 min"."""
+    position = cursor.position
+    labelled = cursor.take("duration")
+    cursor.skip("about", *(("colon", "dot") if labelled else ()))
+    if cursor.take("number", "dotted", "clock"):
+        if labelled and cursor.take("hour"):
+            cursor.take("number")
+            cursor.take("minute")
+        elif not cursor.take("minute", "hours_long"):
+            cursor.position = position
+    else:
+        cursor.position = position
+    cursor.says_more |= cursor.position > position
+    return cursor.position > position
+
+
+def _without_labels(phrases: list[Phrase], cursor: WhenCursor) -> list[Phrase]:
+    """ "Einlass 19 Uhr, Beginn 20 Uhr, Ende 22 Uhr" is one phrase of times: 20:00 to 22:00."""
+    kept: list[Phrase] = []
+    doors: list[Times] = []
+    for label, phrase in _labelled(phrases):
+        if label in (None, Mark.START):
+            kept.append(phrase)
+            continue
+        assert isinstance(phrase, Times)
+        if phrase.slots[1:]:
+            raise Unreadable(Reason.HOURS_UNCLEAR())
+        if label is Mark.END:
+            _end_at(kept, phrase)
+        else:
+            cursor.says_more = True
+            doors += [phrase] * (label is Mark.DOORS)
+    starts = [
+        phrase.slots[0][0] or 0 for phrase in kept if isinstance(phrase, Times) and phrase.slots
+    ]
+    if doors and (not starts or min(starts) < min(one.slots[0][0] or 0 for one in doors)):
+        raise Unreadable(Reason.HOURS_UNCLEAR())
+    return kept
+
+
+def _labelled(phrases: list[Phrase]) -> list[tuple[Mark | None, Phrase]]:
+    """A label belongs to the times that follow it at once, or else to those before it."""
+    found: list[tuple[Mark | None, Phrase]] = []
+    waiting = None
+    for phrase, following in zip(phrases, [*phrases[1:], None], strict=False):
+        if not (isinstance(phrase, Mark) and phrase in _LABELS):
+            found.append((waiting, phrase))
+            waiting = None
+        elif isinstance(following, Times):
+            waiting = phrase
+        elif found and found[-1][0] is None and isinstance(found[-1][1], Times):
+            found[-1] = (phrase, found[-1][1])
+        elif phrase is not Mark.START:
+            raise Unreadable(Reason.HOURS_UNCLEAR())
+    return found
+
+
+def _end_at(kept: list[Phrase], end: Times) -> None:
+    while kept and kept[-1] is Mark.PAUSE:
+        kept.pop()
+    times = kept.pop() if kept else None
+    if not isinstance(times, Times) or len(times.slots) != 1 or times.slots[0][1] is not None:
+        raise Unreadable(Reason.HOURS_UNCLEAR())
+    at, until = end.slots[0]
+    kept.append(Times(((times.slots[0][0], until or at),), times.zone))
