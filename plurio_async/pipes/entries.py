@@ -15,12 +15,14 @@ from ..model import (
     Record,
     Unreadable,
 )
-from ..model.values import Row, as_text, excerpt, key_of, name_key, shortened
+from ..model.values import Row, as_text, key_of, name_key, shortened
 from .addresses import read_address
 from .contacts import quotable, read_url
+from .coordinates import read_coordinates
 from .fields import FIELDS, parse_fields, with_contact
 from .identity import derived_key, entity_id, id_for_name, published_id, tidy_key
 from .mentions import Mentions, as_attribute, decode_entry, keys_in, mentioned, record_in_key
+from .online import is_only_online, without_online
 from .rules import Reading, Rules
 from .text import line, one
 
@@ -48,18 +50,23 @@ def read_entry(
     if kind == "pictures":
         return _picture(key, rows[0])
     notes: list[Note] = []
+    online = None
     try:
         record = _record(kind, key, rows, rules, notes)
+        if kind == "places":
+            record, online = without_online(record, notes)
         entry = _entry(kind, record, mentions, rules, notes)
-        if rows and not entry:
+        if rows and not entry and online is None:
             raise Unreadable(Reason.ENTRY_UNNAMED())
     except Unreadable as error:
         return no_entry(kind, key, error.why)
-    return Found(entry, own_notes=notes) if rows else Found(entry, notes_for_events=notes)
+    if rows:
+        return Found(entry, own_notes=notes, online=online)
+    return Found(entry, notes_for_events=notes, online=online)
 
 
 def no_entry(kind: Kind, key: str, why: Note) -> Found:
-    note = Reason.ENTRY_LEFT_OUT(what=_NOUNS.get(kind, "picture"), key=excerpt(key), why=why)
+    note = Reason.ENTRY_LEFT_OUT(what=_NOUNS.get(kind, "picture"), key=quotable(key), why=why)
     return Found(None, notes_for_events=[note])
 
 
@@ -87,10 +94,10 @@ def _record(kind: Kind, key: str, rows: Sequence[Row], rules: Rules, notes: list
             raise Unreadable(record.problem.in_row(record.row_number))
         notes += (note.in_row(record.row_number) for note in record.remarks)
         return record
-    if not rules.dialect.has_pages:
+    if not (rules.dialect.has_pages or (kind == "places" and is_only_online(key))):
         if "id" in table.fields:
             raise Unreadable(Reason.ENTRY_UNKNOWN(kind=kind))
-        notes.append(Reason.ENTRY_BY_NAME(kind=kind, key=excerpt(key)))
+        notes.append(Reason.ENTRY_BY_NAME(kind=kind, key=quotable(key)))
     return Record({"name": key})
 
 
@@ -113,14 +120,16 @@ def _entry(
 
 
 def _place(record: Record, values: dict[str, Any], rules: Rules, notes: list[Note]) -> Place | None:
-    named_in_address, address = read_address(record, notes)
-    name = values.pop("name", "") or named_in_address
-    name = name or shortened(address.street_line() or address.city)
-    if not (name or values.get("plurio_id")):
+    located = read_address(record, notes, values.pop("name", ""), rules.own_country)
+    if not (located.name or values.get("plurio_id")):
         return None
-    key = tidy_key(key_of(one(record["id"], "id", notes)))
-    key = key or derived_key(name_key(name), name_key(str(address)), values.get("plurio_id"))
-    return Place(published_id(rules.place_id, rules.source, key), name, address=address, **values)
+    key = tidy_key(key_of(one(record["id"], "id", notes))) or derived_key(
+        name_key(located.name_for_id), name_key(located.address_for_id), values.get("plurio_id")
+    )
+    if point := read_coordinates(record, notes):
+        values["latitude"], values["longitude"] = point
+    place_id = published_id(rules.place_id, rules.source, key)
+    return Place(place_id, located.name, address=located.address, **values)
 
 
 def _party(

@@ -1,0 +1,164 @@
+"""An address from its separate columns, which people fill in every way."""
+
+import re
+from typing import NamedTuple
+
+from ...model import Address, Note, Reason, Record
+from ...model.values import SHORT, excerpt, fold
+from ..text import line, one
+from .countries import POSTCODE_LAST, country_after_town, read_country
+from .one_line import Column, split_line
+from .parts import Parts
+from .whole import kept_whole, name_and_room
+
+_AS_NUMBER = re.compile(r"(\d\d?)[ .,']?(\d{3})(?:[.,]0+)?")  # as spreadsheets format numbers
+_CODE = r"(?:(?P<prefix>[a-z]{1,2}) ?[-–.]? ?)?(?P<code>\d{4,5}(?: ?(?-i:[A-Z]{2})$)?)"
+_DUTCH = r"(?P<prefix>)(?P<code>\d{4} ?(?-i:(?!LA|LE|DE|ST)[A-Z]{2})) (?P<city>\D+)"
+_CODE_FIRST = (re.compile(_DUTCH), re.compile(rf"{_CODE}(?:[ ,–-]+(?P<city>\D.*))?", re.I))
+_CODE_LAST = re.compile(rf"(?P<city>\D*[^\d ,(])(?<! [A-Z])(?<! [A-Z]{{2}})[ ,(]+(?i:{_CODE})\)?")
+_ONLY_WORDS = re.compile(r"[^\d,;:(@|]*")
+_BLANK = Parts()
+
+
+class Columns(NamedTuple):
+    """Each as one line of text."""
+
+    address: str
+    street: str
+    number: str
+    postcode: str
+    city: str
+    country: str
+
+    @classmethod
+    def of(cls, record: Record, notes: list[Note]) -> "Columns":
+        get = record.fields.get
+        postcode = line(get("postcode"), "postcode", notes)
+        if not postcode.isdecimal() and (formatted := _AS_NUMBER.fullmatch(postcode)):
+            postcode = formatted[1] + formatted[2]
+        return cls(
+            _lines_joined(get("address"), "address", notes),
+            _lines_joined(get("street"), "street", notes),
+            line(get("number"), "house number", notes),
+            postcode,
+            line(get("city"), "town", notes),
+            line(get("country"), "country", notes),
+        )
+
+
+def _lines_joined(value: object, what: str, notes: list[Note]) -> str:
+    value = one(value, what, notes)
+    if isinstance(value, str) and not value.isprintable():
+        lines = (text.strip(" ,") for text in value[: SHORT * 2].splitlines())
+        value = ", ".join(filter(None, lines))
+    return line(value, what, notes)
+
+
+class Given(NamedTuple):
+    """What the columns say together, and what the two that may hold a name say."""
+
+    columns: Columns
+    parts: Parts
+    street: Parts
+    line: Parts
+
+    @classmethod
+    def of(cls, columns: Columns, notes: list[Note]) -> "Given":
+        parts, street = _town_parts(columns, notes), _street_parts(columns)
+        parts.add(street)
+        if not columns.address:
+            return cls(columns, parts, street, _BLANK)
+        has_town = parts.postcode or parts.city
+        column = Column.ADDRESS_BESIDE_A_TOWN if has_town else Column.ADDRESS
+        whole = split_line(columns.address, column) or kept_whole(columns.address)
+        parts.add(whole)
+        parts.says_more |= bool(parts.number and not parts.street)
+        return cls(columns, parts, street, whole)
+
+    def names_more_than(self, name: str) -> bool:
+        """Whether the address starts with a name that says more than the place's."""
+        if not self.parts.name:
+            return False
+        return not (_says(name, self.line.name) and _says(name, self.street.name))
+
+    def as_typed(self, name: str, address: Address) -> str:
+        """All on one line, but for the place's name and what would only be a repetition."""
+        columns, typed = self.columns, ""
+        postcode = columns.postcode
+        if postcode.lstrip("0") == address.postcode.lstrip("0"):
+            postcode = address.postcode
+        town = [postcode, columns.city]
+        street = [columns.number, _without_name(self.street, name)]
+        if _says(street[1], columns.number):
+            del street[0]
+        elif self.parts.number_last or address.street_line().startswith(address.street):
+            street.reverse()
+        if address.country in POSTCODE_LAST:
+            town.reverse()
+        groups = [[_without_name(self.line, name)], street, town]
+        if not (address.country and address.country == read_country(columns.country)):
+            groups.append([columns.country])
+        for group in groups:
+            if not all(_says(typed, text) for text in group):
+                typed = ", ".join(filter(None, (typed, " ".join(filter(None, group)))))
+        return typed
+
+
+def _says(text: str, part: str) -> bool:
+    return not part or f" {fold(part)} " in f" {fold(text)} "
+
+
+def _without_name(parts: Parts, name: str) -> str:
+    if _says(name, parts.name):
+        return parts.typed
+    start, room = name_and_room(parts.name)
+    return ", ".join(filter(None, (room, parts.typed))) if start == name else parts.text
+
+
+def _street_parts(columns: Columns) -> Parts:
+    """What cannot be split is the street, unless it seems to be the whole address."""
+    street, number = columns.street, columns.number
+    if not _ONLY_WORDS.fullmatch(street):
+        parts = split_line(street, Column.STREET)
+        if parts and not (number and parts.number and fold(number) != fold(parts.number)):
+            parts.number = parts.number or number
+            parts.says_more |= bool(parts.number and not parts.street)
+            return parts
+        if "," in street and not (columns.postcode or columns.city):
+            if (whole := kept_whole(street)).unsplit:
+                return whole
+    alone = bool(number and not (street or columns.address))
+    return Parts(street, "", street, street, number, says_more=alone)
+
+
+def _town_parts(columns: Columns, notes: list[Note]) -> Parts:
+    """Either of the two columns may hold both the postcode and the town."""
+    postcode, city = columns.postcode, columns.city
+    if postcode.isdecimal() and _ONLY_WORDS.fullmatch(city):
+        return Parts(postcode=postcode, city=city)
+    own, inside = _code_and_town(postcode), _code_and_town(city)
+    if not own:
+        return inside if inside and not postcode else Parts(postcode=postcode, city=city)
+    if inside and own.postcode.lstrip("0") != inside.postcode.lstrip("0"):
+        notes.append(Reason.TOWN_DISAGREES(postcode=excerpt(postcode), town=excerpt(city)))
+        return Parts(city=inside.city, says_more=True)
+    town = (inside.city if inside else city) or own.city
+    own.says_more = fold(own.city) not in ("", fold(town))
+    own.city = town
+    if inside:
+        own.postcode = max(own.postcode, inside.postcode, key=len)
+        own.says_more |= inside.prefix not in ("", own.prefix or inside.prefix)
+        own.prefix = own.prefix or inside.prefix
+    return own
+
+
+def _code_and_town(text: str) -> Parts | None:
+    for pattern in (*_CODE_FIRST, _CODE_LAST):
+        if found := pattern.fullmatch(text):
+            prefix = found["prefix"] or ""
+            # Letters that no dash ties to the code may be a state, as in "CA 94080".
+            country = read_country(prefix) if "-" in text else country_after_town(prefix)
+            if prefix and not country:
+                return None
+            return Parts(postcode=found["code"], prefix=country, city=found["city"] or "")
+    return None

@@ -1,0 +1,35 @@
+"""Text that is kept whole: a name, or an address that cannot be split for certain."""
+
+from .countries import named_country
+from .parts import Parts, cut_at
+from .segments import NUMBERS, STREET_WORDS, Segment, segments_of
+from .streets import is_english
+
+
+def kept_whole(line: str) -> Parts:
+    """Of an address, only a name before it and a country at its end are told apart."""
+    segments = list(segments_of(line))
+    if not any(map(_suggests_an_address, segments)):
+        return Parts(line, name=line)
+    parts = Parts(line, typed=line, says_more=True, unsplit=True)
+    parts.country = named_country(segments[-1].text)
+    if segments[2:] and not segments[0].has(*NUMBERS, *STREET_WORDS):
+        if segments[1].has("house") or segments[1].has(*STREET_WORDS):
+            parts.name, parts.typed = cut_at(line, segments[1].start)
+    return parts
+
+
+def _suggests_an_address(segment: Segment) -> bool:
+    if segment.has("foreign_postcode") or (segment.has("postcode") and not segment.is_extra):
+        return True
+    names_a_street = segment.has("street_first", "street_last") or is_english(segment.tokens)
+    return names_a_street and segment.has("house")
+
+
+def name_and_room(name: str) -> tuple[str, str]:
+    """Takes apart "Museum (Room 2)", where an address follows."""
+    if name.endswith(")"):
+        segments = list(segments_of(name))
+        if len(segments) == 2 and segments[1].is_extra and segments[1].has("house"):
+            return cut_at(name, segments[1].start)
+    return name, ""

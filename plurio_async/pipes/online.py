@@ -1,0 +1,194 @@
+"""Locations that are no place, or not only a place: "Online", "Town hall and Zoom", a link."""
+
+import re
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ..model import Note, Reason, Record, Unreadable
+from ..model.values import Value, fold, several
+from .addresses.countries import named_country
+from .contacts import read_url
+from .passwords import censored, link_has_secret
+from .tokens import Token, Tokeniser
+from .vocabulary import entries
+
+_FIELDS = {"name": "name", "address": "address", "street": "street", "city": "town"}
+"""Those that may say it, and what notes call them."""
+_LONGEST = 2500
+_LINK = r"(?:\bhttps?://|\bwww\.|(?<![\w.-])(?:[\w-]{1,63}\.){1,4}[a-z]{2,6}/)[^\s<>]*[^\s<>,;.)\]]"
+_SEPARATORS = ("comma", "break", "colon", "open", "close", "joins")
+
+_tokenise = Tokeniser("common", "online", link=_LINK)
+
+
+class Location(NamedTuple):
+    record: Record
+    """Without what says "online". Empty if no place is left."""
+    online: str | None
+    """None if the event is not online. Otherwise its link, which may be empty."""
+
+
+class _Says(Enum):
+    ONLINE = auto()
+    PLATFORM = auto()
+    """Only its name, which a club may have too."""
+    LINK = auto()
+    """Only a link, which may be to a meeting or to a page about the place."""
+    LITTLE = auto()
+    """As "hybrid" or "Meeting ID", which belong with a part that says "online"."""
+    PLACE = auto()
+
+
+class _Piece(NamedTuple):
+    field: str
+    before: str
+    """The punctuation or the "and" that leads to it."""
+    text: str
+    says: _Says
+    links: tuple[str, ...] = ()
+
+
+def without_online(record: Record, notes: list[Note]) -> Location:
+    """The record of a place, taken apart."""
+    texts = [(field, text) for field in _FIELDS for text in _texts(record.fields.get(field))]
+    if not _may_be_online(" ".join([text for _, text in texts])):
+        return Location(record, None)
+    pieces = [piece for field, text in texts for piece in _pieces(field, text)]
+    if not _is_online(pieces):
+        return Location(record, None)
+    for field in dict.fromkeys(field for field, text in texts if censored(text) != text):
+        notes.append(Reason.PASSWORD_LEFT_OUT(what=_FIELDS[field]))
+    link = _link([piece for piece in pieces if piece.says is not _Says.PLACE])
+    places = [piece for piece in pieces if piece.says is _Says.PLACE]
+    if all(piece.field == "city" or named_country(piece.text) for piece in places):
+        return Location(Record({}), link)
+    rest = {field: _joined([one for one in places if one.field == field]) for field in _FIELDS}
+    return Location(replace(record, fields=record.fields | rest), link)
+
+
+def is_only_online(name: str) -> bool:
+    return not without_online(Record({"name": name}), []).record.fields
+
+
+def _texts(value: Value) -> list[str]:
+    if type(value) is str:
+        return [value[:_LONGEST]]
+    return [] if value is None else [one[:_LONGEST] for one in several(value) if type(one) is str]
+
+
+def _may_be_online(text: str) -> bool:
+    """A quick test that most places fail."""
+    return "/" in text or not _telling_words().isdisjoint(fold(text).split())
+
+
+@cache
+def _telling_words() -> frozenset[str]:
+    phrases = (phrase for _, role, phrase in entries("online") if role in ("online", "platform"))
+    return frozenset(max(fold(phrase).split(), key=len) for phrase in phrases) | {"www"}
+
+
+def _pieces(field: str, text: str) -> list[_Piece]:
+    text = "\n".join(" ".join(line.split()) for line in text.splitlines())
+    groups: list[list[Token]] = [[]]
+    for token in _tokenise(text):
+        if token.has(*_SEPARATORS) or (token.has("dash", "slash") and not token.glued):
+            groups.append([])
+        elif token.has("link"):
+            groups += [[token], []]
+        else:
+            groups[-1].append(token)
+    pieces, end = [], 0
+    for group in filter(None, groups):
+        start, says = group[0].start, _says(group)
+        links = (group[0].text,) if group[0].has("link") else ()
+        before = text[end:start] if pieces else ", "
+        pieces.append(_Piece(field, before, text[start : group[-1].end], says, links))
+        end = group[-1].end
+    return _without_codes(pieces)
+
+
+def _without_codes(pieces: list[_Piece]) -> list[_Piece]:
+    """The value after "Meeting ID:" or "Passcode:" names no place."""
+    for at, piece in enumerate(pieces[1:], 1):
+        label = pieces[at - 1]
+        if piece.says is _Says.PLACE and piece.before.strip() == ":":
+            pair = f"Zoom {label.text}: {piece.text}"
+            is_id = label.says is not _Says.PLACE and piece.text.replace(" ", "").isdecimal()
+            if is_id or censored(pair) != pair:
+                pieces[at] = piece._replace(says=_Says.LITTLE)
+                if label.says is _Says.PLACE:
+                    pieces[at - 1] = label._replace(says=_Says.LITTLE)
+    return pieces
+
+
+def _says(tokens: list[Token]) -> _Says:
+    if tokens[0].has("link"):
+        return _says_link(tokens[0].text)
+    words = [token for token in tokens if not token.has("sign")]
+    if not all(word.has("online", "platform", "filler", "both") for word in words):
+        return _Says.PLACE
+    if len(words) == 1 and words[0].has("platform"):
+        return _Says.PLATFORM
+    return _Says.ONLINE if any(word.has("online", "platform") for word in words) else _Says.LITTLE
+
+
+def _says_link(link: str) -> _Says:
+    bare = re.sub(r"^(https?://)?(www\.)?", "", link.lower())
+    if _known("map").match(bare):
+        return _Says.PLACE
+    if _known("meeting").match(bare) or link_has_secret(link):
+        return _Says.ONLINE
+    return _Says.LINK
+
+
+@cache
+def _known(kind: str) -> re.Pattern[str]:
+    hosts = (host for _, role, host in entries("link") if role == kind)
+    patterns = "|".join(re.escape(host).replace(r"\*", r"[\w.-]+") for host in hosts)
+    return re.compile(rf"(?:[\w-]+\.){{0,4}}(?:{patterns})(?![\w.-])")
+
+
+def _is_online(pieces: list[_Piece]) -> bool:
+    said = {piece.says for piece in pieces}
+    if _Says.ONLINE in said:
+        return True
+    places = [piece for piece in pieces if piece.says is _Says.PLACE]
+    if _Says.PLATFORM in said:
+        return pieces[0].says is not _Says.PLATFORM or not _is_its_address(places)
+    links = (link for piece in pieces for link in piece.links)
+    return not places and any(map(_is_below_a_home_page, links))
+
+
+def _is_its_address(places: list[_Piece]) -> bool:
+    """In "Zoom, Hauptstraße 5", but not in "Zoom / Rathaus"."""
+    has_number = any(char.isdecimal() for piece in places for char in piece.text)
+    return has_number and places[0].before.strip() in (",", "", "(", "-")
+
+
+def _is_below_a_home_page(link: str) -> bool:
+    return bool(link.split("://")[-1].partition("/")[2])
+
+
+def _link(pieces: list[_Piece]) -> str:
+    """A meeting's before any other. Empty if that one holds a password."""
+    for piece in sorted(pieces, key=lambda piece: piece.says is not _Says.ONLINE):
+        for link in piece.links:
+            try:
+                return read_url(link)
+            except Unreadable:
+                return ""
+    return ""
+
+
+def _joined(pieces: list[_Piece]) -> str | None:
+    """With the punctuation that they had, and with their brackets closed."""
+    text = ""
+    for piece in pieces:
+        before = piece.before if text else ""
+        if text.count("(") <= text.count(")"):
+            before = before.replace(")", "")
+        text += before + piece.text
+    return (text + ")" * (text.count("(") - text.count(")"))) or None
