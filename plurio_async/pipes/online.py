@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ..model import Note, Reason, Record, Unreadable
-from ..model.values import Value, fold, several
+from ..model.values import Value, as_text, several, unaccented
 from .addresses.countries import named_country
 from .contacts import read_url
 from .passwords import censored, link_has_secret
@@ -20,6 +20,9 @@ _FIELDS = {"name": "name", "address": "address", "street": "street", "city": "to
 _LONGEST = 2500
 _LINK = r"(?:\bhttps?://|\bwww\.|(?<![\w.-])(?:[\w-]{1,63}\.){1,4}[a-z]{2,6}/)[^\s<>]*[^\s<>,;.)\]]"
 _SEPARATORS = ("comma", "break", "colon", "open", "close", "joins")
+_WORD = re.compile(r"\w{3,}")
+_MEETING_ID = re.compile(r"[\d -]{6,}")
+_BRACKETS = (("(", ")"), ("[", "]"))
 
 _tokenise = Tokeniser("common", "online", link=_LINK)
 
@@ -38,7 +41,9 @@ class _Says(Enum):
     LINK = auto()
     """Only a link, which may be to a meeting or to a page about the place."""
     LITTLE = auto()
-    """As "hybrid" or "Meeting ID", which belong with a part that says "online"."""
+    """As "Conference room" or "link follows"."""
+    ASIDE = auto()
+    """As "hybrid" or a meeting's code, which say nothing of the place."""
     PLACE = auto()
 
 
@@ -53,41 +58,60 @@ class _Piece(NamedTuple):
 
 def without_online(record: Record, notes: list[Note]) -> Location:
     """The record of a place, taken apart."""
-    texts = [(field, text) for field in _FIELDS for text in _texts(record.fields.get(field))]
-    if not _may_be_online(" ".join([text for _, text in texts])):
+    if not _may_be_online(record):
         return Location(record, None)
+    texts = [(field, text) for field in _FIELDS for text in _texts(record[field])]
     pieces = [piece for field, text in texts for piece in _pieces(field, text)]
     if not _is_online(pieces):
         return Location(record, None)
     for field in dict.fromkeys(field for field, text in texts if censored(text) != text):
         notes.append(Reason.PASSWORD_LEFT_OUT(what=_FIELDS[field]))
-    link = _link([piece for piece in pieces if piece.says is not _Says.PLACE])
-    places = [piece for piece in pieces if piece.says is _Says.PLACE]
-    if all(piece.field == "city" or named_country(piece.text) for piece in places):
-        return Location(Record({}), link)
+    if not any(map(_names_a_place, pieces)):
+        return Location(Record({}), _link(pieces))
+    places, others = _sorted(pieces)
     rest = {field: _joined([one for one in places if one.field == field]) for field in _FIELDS}
-    return Location(replace(record, fields=record.fields | rest), link)
+    return Location(replace(record, fields=record.fields | rest), _link(others))
 
 
 def is_only_online(name: str) -> bool:
     return not without_online(Record({"name": name}), []).record.fields
 
 
+def _names_a_place(piece: _Piece) -> bool:
+    """A form may give a town and a country to every event."""
+    return piece.says is _Says.PLACE and piece.field != "city" and not named_country(piece.text)
+
+
+def _sorted(pieces: list[_Piece]) -> tuple[list[_Piece], list[_Piece]]:
+    """Those about the place, and the others. One that says little goes with the one before."""
+    places: list[_Piece] = []
+    others: list[_Piece] = []
+    group = places
+    for piece in pieces:
+        if piece.says in (_Says.ONLINE, _Says.PLATFORM):
+            group = others
+        elif piece.says is _Says.PLACE:
+            group = places
+        (others if piece.says is _Says.ASIDE else group).append(piece)
+    return places, others
+
+
 def _texts(value: Value) -> list[str]:
-    if type(value) is str:
-        return [value[:_LONGEST]]
-    return [] if value is None else [one[:_LONGEST] for one in several(value) if type(one) is str]
+    return [one[:_LONGEST] for one in several(value) if type(one) is str]
 
 
-def _may_be_online(text: str) -> bool:
+def _may_be_online(record: Record) -> bool:
     """A quick test that most places fail."""
-    return "/" in text or not _telling_words().isdisjoint(fold(text).split())
+    get = record.fields.get
+    text = " ".join([as_text(value)[:_LONGEST] for field in _FIELDS if (value := get(field))])
+    return "/" in text or not _telling_words().isdisjoint(_WORD.findall(text.lower()))
 
 
 @cache
 def _telling_words() -> frozenset[str]:
     phrases = (phrase for _, role, phrase in entries("online") if role in ("online", "platform"))
-    return frozenset(max(fold(phrase).split(), key=len) for phrase in phrases) | {"www"}
+    words = {max(_WORD.findall(phrase), key=len) for phrase in phrases}
+    return frozenset({"www", *words, *map(unaccented, words)})
 
 
 def _pieces(field: str, text: str) -> list[_Piece]:
@@ -100,14 +124,30 @@ def _pieces(field: str, text: str) -> list[_Piece]:
             groups += [[token], []]
         else:
             groups[-1].append(token)
-    pieces, end = [], 0
+    pieces: list[_Piece] = []
+    end = 0
     for group in filter(None, groups):
         start, says = group[0].start, _says(group)
         links = (group[0].text,) if group[0].has("link") else ()
         before = text[end:start] if pieces else ", "
         pieces.append(_Piece(field, before, text[start : group[-1].end], says, links))
         end = group[-1].end
-    return _without_codes(pieces)
+    return _without_remarks(_without_codes(pieces))
+
+
+def _without_remarks(pieces: list[_Piece]) -> list[_Piece]:
+    """As in "Online (we send the link)". After an "and" or a slash, a place follows."""
+    if not pieces or pieces[0].says not in (_Says.ONLINE, _Says.PLATFORM):
+        return pieces
+    for at, piece in enumerate(pieces):
+        if piece.says is not _Says.PLACE:
+            continue
+        is_joined = bool(piece.before.strip(" \n,;:()[]-–"))
+        is_remark = piece.text[0].islower() or len(piece.text) < 3 or "link" in piece.text.lower()
+        if is_joined or not is_remark or any(map(str.isdecimal, piece.text)):
+            break
+        pieces[at] = piece._replace(says=_Says.ASIDE)
+    return pieces
 
 
 def _without_codes(pieces: list[_Piece]) -> list[_Piece]:
@@ -116,11 +156,11 @@ def _without_codes(pieces: list[_Piece]) -> list[_Piece]:
         label = pieces[at - 1]
         if piece.says is _Says.PLACE and piece.before.strip() == ":":
             pair = f"Zoom {label.text}: {piece.text}"
-            is_id = label.says is not _Says.PLACE and piece.text.replace(" ", "").isdecimal()
+            is_id = label.says is not _Says.PLACE and _MEETING_ID.fullmatch(piece.text)
             if is_id or censored(pair) != pair:
-                pieces[at] = piece._replace(says=_Says.LITTLE)
-                if label.says is _Says.PLACE:
-                    pieces[at - 1] = label._replace(says=_Says.LITTLE)
+                pieces[at] = piece._replace(says=_Says.ASIDE)
+                if label.says in (_Says.PLACE, _Says.LITTLE):
+                    pieces[at - 1] = label._replace(says=_Says.ASIDE)
     return pieces
 
 
@@ -132,7 +172,9 @@ def _says(tokens: list[Token]) -> _Says:
         return _Says.PLACE
     if len(words) == 1 and words[0].has("platform"):
         return _Says.PLATFORM
-    return _Says.ONLINE if any(word.has("online", "platform") for word in words) else _Says.LITTLE
+    if any(word.has("online", "platform") for word in words):
+        return _Says.ONLINE
+    return _Says.ASIDE if any(word.has("both") for word in words) else _Says.LITTLE
 
 
 def _says_link(link: str) -> _Says:
@@ -174,6 +216,7 @@ def _is_below_a_home_page(link: str) -> bool:
 
 def _link(pieces: list[_Piece]) -> str:
     """A meeting's before any other. Empty if that one holds a password."""
+    pieces = [piece for piece in pieces if piece.says is not _Says.PLACE]
     for piece in sorted(pieces, key=lambda piece: piece.says is not _Says.ONLINE):
         for link in piece.links:
             try:
@@ -184,11 +227,14 @@ def _link(pieces: list[_Piece]) -> str:
 
 
 def _joined(pieces: list[_Piece]) -> str | None:
-    """With the punctuation that they had, and with their brackets closed."""
+    """With the punctuation that they had, and with their brackets in pairs."""
     text = ""
     for piece in pieces:
         before = piece.before if text else ""
-        if text.count("(") <= text.count(")"):
-            before = before.replace(")", "")
+        for opening, closing in _BRACKETS:
+            if text.count(opening) <= text.count(closing):
+                before = before.replace(closing, "")
         text += before + piece.text
-    return (text + ")" * (text.count("(") - text.count(")"))) or None
+    for opening, closing in _BRACKETS:
+        text += closing * (text.count(opening) - text.count(closing))
+    return text or None

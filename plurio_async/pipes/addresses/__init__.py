@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ...model import Address, Note, Reason, Record
+from ...model import NO_ADDRESS, Address, Note, Reason, Record
 from ...model.values import excerpt, fold, shortened
 from .columns import Columns, Given
 from .countries import POSTCODE_LAST, fits, named_country, read_country, with_leading_zero
@@ -34,7 +34,7 @@ def read_address(
     parts = given.parts
     country = _country(parts, given.columns.country, notes)
     plain = Address(parts.street, parts.number, parts.postcode, parts.city, country)
-    address = _completed(plain, given.columns, own_country)
+    address = _completed(plain, given, own_country)
     shown = name or (name_and_room(parts.name)[0] if parts.street else parts.name)
     if parts.says_more or given.names_more_than(shown) or _would_show_wrongly(address, parts):
         address = replace(address, typed=given.as_typed(shown, address))
@@ -59,13 +59,13 @@ def _country(parts: Parts, column: str, notes: list[Note]) -> str:
     return parts.prefix or named
 
 
-def _completed(address: Address, columns: Columns, own_country: str | None) -> Address:
+def _completed(address: Address, given: Given, own_country: str | None) -> Address:
     """With the source's country, unless the postcode is not from there, and with a lost zero."""
-    country, postcode = address.country, address.postcode
+    country, postcode, columns = address.country, address.postcode, given.columns
     assumed = not (country or columns.country)
-    if assumed and own_country and (address.street or address.city or postcode):
+    if assumed and own_country and (address != NO_ADDRESS or given.parts.unsplit):
         country = named_country(address.city) or own_country
-    if country and columns.postcode.isdecimal():
+    if country and (columns.postcode.isdecimal() or (columns.postcode and not assumed)):
         postcode = with_leading_zero(postcode, country)
     if assumed and country and not fits(postcode, country):
         return address
@@ -102,8 +102,8 @@ def _name_for_id(plain: Address, given: Given) -> str:
 def _address_for_id(plain: Address, given: Given, name: str) -> str:
     """The parts, and whatever else tells this place from another with the same."""
     parts = given.parts
-    if parts.district:
-        plain = replace(plain, city=f"{parts.district} {plain.city}")
+    if parts.city_in_full:
+        plain = replace(plain, city=parts.city_in_full)
     others = list(parts.extras)
     if not parts.street:
         others.append(given.street.text)

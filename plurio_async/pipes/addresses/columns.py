@@ -1,22 +1,30 @@
 """An address from its separate columns, which people fill in every way."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...model import Address, Note, Reason, Record
 from ...model.values import SHORT, excerpt, fold
 from ..text import line, one
-from .countries import POSTCODE_LAST, country_after_town, read_country
+from .countries import POSTCODE_LAST, PREFIXES, read_country
 from .one_line import Column, split_line
 from .parts import Parts
+from .segments import EXTRA_WORDS, tokenise
 from .whole import kept_whole, name_and_room
 
 _AS_NUMBER = re.compile(r"(\d\d?)[ .,']?(\d{3})(?:[.,]0+)?")  # as spreadsheets format numbers
 _CODE = r"(?:(?P<prefix>[a-z]{1,2}) ?[-–.]? ?)?(?P<code>\d{4,5}(?: ?(?-i:[A-Z]{2})$)?)"
 _DUTCH = r"(?P<prefix>)(?P<code>\d{4} ?(?-i:(?!LA|LE|DE|ST)[A-Z]{2})) (?P<city>\D+)"
-_CODE_FIRST = (re.compile(_DUTCH), re.compile(rf"{_CODE}(?:[ ,–-]+(?P<city>\D.*))?", re.I))
-_CODE_LAST = re.compile(rf"(?P<city>\D*[^\d ,(])(?<! [A-Z])(?<! [A-Z]{{2}})[ ,(]+(?i:{_CODE})\)?")
+_TOWN = r"(?P<city>['\w](?<!\d).*)"
+_CODE_FIRST = (re.compile(_DUTCH), re.compile(rf"{_CODE}(?:[ ,–-]+{_TOWN})?", re.I))
+_NO_STATE = r"(?<! [A-Z])(?<! [A-Z]{2})"
+_CODE_LAST = re.compile(rf"(?P<city>[^\W\d]\D*[^\d ,(]){_NO_STATE}[ ,(]+(?i:{_CODE})\)?")
 _ONLY_WORDS = re.compile(r"[^\d,;:(@|]*")
+_WORDS = r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*"
+_NUMBER_FIRST = re.compile(rf"(?P<number>\d{{1,3}}[a-dA-D]?),? (?P<street>{_WORDS})")
+_NUMBER_LAST = re.compile(rf"(?P<street>{_WORDS}) (?P<number>\d{{1,3}}[a-dA-D]?)")
+_BEFORE_A_NUMBER = ("road", "number_sign", "street_first")
 _BLANK = Parts()
 
 
@@ -49,9 +57,17 @@ class Columns(NamedTuple):
 def _lines_joined(value: object, what: str, notes: list[Note]) -> str:
     value = one(value, what, notes)
     if isinstance(value, str) and not value.isprintable():
-        lines = (text.strip(" ,") for text in value[: SHORT * 2].splitlines())
-        value = ", ".join(filter(None, lines))
+        joined = ""
+        for text in filter(None, (text.strip(" ,") for text in value[: SHORT * 2].splitlines())):
+            joined += (" " if _runs_on(joined, text) else ", ") + text
+        value = joined.lstrip(" ,")
     return line(value, what, notes)
+
+
+def _runs_on(before: str, text: str) -> bool:
+    """Whether a line break is in the middle of a phrase, or before a bracket."""
+    last = tokenise(before.rpartition(" ")[2])[-1:]
+    return text.startswith("(") or any(word.has("article") and word.text.islower() for word in last)
 
 
 class Given(NamedTuple):
@@ -119,16 +135,35 @@ def _street_parts(columns: Columns) -> Parts:
     """What cannot be split is the street, unless it seems to be the whole address."""
     street, number = columns.street, columns.number
     if not _ONLY_WORDS.fullmatch(street):
-        parts = split_line(street, Column.STREET)
+        parts = _plain_street(street) or split_line(street, Column.STREET)
         if parts and not (number and parts.number and fold(number) != fold(parts.number)):
             parts.number = parts.number or number
             parts.says_more |= bool(parts.number and not parts.street)
             return parts
-        if "," in street and not (columns.postcode or columns.city):
-            if (whole := kept_whole(street)).unsplit:
-                return whole
+        may_be_all = "," in street and not (columns.postcode or columns.city)
+        if may_be_all and (whole := kept_whole(street)).unsplit:
+            return whole
     alone = bool(number and not (street or columns.address))
     return Parts(street, "", street, street, number, says_more=alone)
+
+
+def _plain_street(text: str) -> Parts | None:
+    """A short cut for "25, rue Münster" and "Hauptstraße 5", which the grammar reads the same."""
+    found = _NUMBER_FIRST.fullmatch(text) or _NUMBER_LAST.fullmatch(text)
+    if not (found and _is_plain_name(found["street"])):
+        return None
+    number_last = found.re is _NUMBER_LAST
+    return Parts(text, "", text, found["street"], found["number"], number_last=number_last)
+
+
+@lru_cache(4096)
+def _is_plain_name(name: str) -> bool:
+    first, *others = tokens = tokenise(name)
+    if not others:
+        return first.has("street_last")
+    if not first.has("street_first") or tokens[-1].has(*_BEFORE_A_NUMBER):
+        return False
+    return not any(token.has("before_town", *EXTRA_WORDS) for token in others)
 
 
 def _town_parts(columns: Columns, notes: list[Note]) -> Parts:
@@ -136,14 +171,15 @@ def _town_parts(columns: Columns, notes: list[Note]) -> Parts:
     postcode, city = columns.postcode, columns.city
     if postcode.isdecimal() and _ONLY_WORDS.fullmatch(city):
         return Parts(postcode=postcode, city=city)
-    own, inside = _code_and_town(postcode), _code_and_town(city)
+    own = _code_and_town(postcode)
+    inside = None if _ONLY_WORDS.fullmatch(city) else _code_and_town(city)
     if not own:
         return inside if inside and not postcode else Parts(postcode=postcode, city=city)
     if inside and own.postcode.lstrip("0") != inside.postcode.lstrip("0"):
         notes.append(Reason.TOWN_DISAGREES(postcode=excerpt(postcode), town=excerpt(city)))
         return Parts(city=inside.city, says_more=True)
     town = (inside.city if inside else city) or own.city
-    own.says_more = fold(own.city) not in ("", fold(town))
+    own.says_more = bool(own.city) and fold(own.city) != fold(town)
     own.city = town
     if inside:
         own.postcode = max(own.postcode, inside.postcode, key=len)
@@ -157,7 +193,7 @@ def _code_and_town(text: str) -> Parts | None:
         if found := pattern.fullmatch(text):
             prefix = found["prefix"] or ""
             # Letters that no dash ties to the code may be a state, as in "CA 94080".
-            country = read_country(prefix) if "-" in text else country_after_town(prefix)
+            country = read_country(prefix) if "-" in text else PREFIXES.get(prefix.upper(), "")
             if prefix and not country:
                 return None
             return Parts(postcode=found["code"], prefix=country, city=found["city"] or "")

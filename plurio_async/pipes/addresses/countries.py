@@ -32,9 +32,10 @@ def named_country(text: str) -> str:
 
 def country_after_town(text: str) -> str:
     """Any country's name, but only those codes that also stand before postcodes."""
-    if len(text) > 2:
-        return read_country(text)
-    return PREFIXES.get(text.upper()) or named_country(text)
+    letters = fold(text)
+    if len(letters) == 2:
+        return PREFIXES.get(letters.upper()) or named_country(text)
+    return read_country(text) if letters[2:] else ""
 
 
 def fits(postcode: str, country: str) -> bool:

@@ -11,8 +11,17 @@ from ...model.values import fold
 from .countries import POSTCODE_LAST, country_after_town, fits, named_country
 from .parts import Parts, cut_at
 from .segments import NUMBERS, STREET_WORDS, Segment, segments_of
-from .streets import Evidence, Street, choose_street, read_street, regrouped
-from .towns import around_postcode, may_be_a_town, read_postcode, read_town
+from .streets import (
+    MOST_WORDS,
+    OPENERS,
+    Evidence,
+    Street,
+    choose_street,
+    is_english,
+    read_street,
+    regrouped,
+)
+from .towns import around_postcode, ends_with_a_state, may_be_a_town, read_postcode, read_town
 
 
 class Column(Enum):
@@ -52,14 +61,28 @@ class _Line:
             self._town_alone(between)
         else:
             self._postcode_and_town(between, tail)
+        self._check(head, has_postcode=bool(tail))
+        parts = self.parts
+        parts.name, parts.typed = cut_at(self.line, tail[0].start if start is None else start)
+        return parts
+
+    def _check(self, head: list[Segment], has_postcode: bool) -> None:
+        """That the parts go together, and that this grammar holds in their country."""
         parts = self.parts
         country = parts.prefix or parts.country
         if country in POSTCODE_LAST or not fits(parts.postcode, country):
             raise _Unsure
-        if not parts.street and not parts.city:
+        if has_postcode and not country and (parts.english or _is_american(head)):
             raise _Unsure
-        parts.name, parts.typed = cut_at(self.line, tail[0].start if start is None else start)
-        return parts
+        if not (parts.street or country or len(parts.postcode) == 5):  # "1535 Creative Hub"
+            most_words = 3 if head else 1
+            if parts.city.count(" ") >= most_words:
+                raise _Unsure
+        before, _, after = parts.street.rpartition(" à ")
+        if before and fold(after) == fold(parts.city):
+            parts.street, parts.says_more = before, True
+        elif before and not parts.city and self.column is Column.ADDRESS:
+            raise _Unsure
 
     def _without_link_word(self, head: list[Segment]) -> list[Segment]:
         """The "in" of "Hauptstraße 5 in 54290 Trier"."""
@@ -82,7 +105,9 @@ class _Line:
             return None, []
         at, street = found
         has_town = has_postcode or self.column is Column.ADDRESS_BESIDE_A_TOWN
-        if not (self.is_street or _is_sure(street, head[at], at, has_town)):
+        if _may_start_with_a_name(head[at], street):
+            raise _Unsure
+        if not (self.is_street or has_town or _needs_no_town(street, head[at], at)):
             raise _Unsure
         if any(one.has("postcode") and not one.has(*STREET_WORDS) for one in head[:at]):
             raise _Unsure
@@ -105,26 +130,34 @@ class _Line:
             if any(not country_after_town(name.text) for name in names[1:]):
                 raise _Unsure
             segments = [segment for segment in segments if segment is not names[0]]
-        self._remarks(segments)
+        self._remarks(segments, near_the_street=not self.parts.city)
 
     def _postcode_and_town(self, between: list[Segment], tail: list[Segment]) -> None:
         code, *town = tail[0].cut(1)
         after = tail[1:]
         self.parts.prefix, self.parts.postcode = read_postcode(code.text)
         is_marked = code.tokens[0].kind == "postcode"
-        if not self.street and not (is_marked or code.after):
+        if not (self.street or is_marked or code.after):
             raise _Unsure
         if town:
             after = self._town_with_qualifier(town[0], after)
         elif any(map(may_be_a_town, between)) and not _town_follows(after):
-            between = self._town_before_postcode(between)
-        elif after and after[0].is_words and (self.street or is_marked):
+            between, after = [], self._town_before_postcode(between) + after
+        elif after and after[0].after != "(" and may_be_a_town(after[0]):
+            if not (self.street or is_marked):
+                raise _Unsure
             after = self._town_with_qualifier(after[0], after[1:])
-        elif not (self.street and (code.after or self.parts.number_last)) or self.street.english:
+        elif not self._ends_before(code):
             raise _Unsure
-        if not self.street:
-            after = self._street_after_town(after)
-        self._remarks(between + after)
+        self._remarks(between, near_the_street=True)
+        self._remarks(after if self.street else self._street_after_town(after))
+
+    def _ends_before(self, code: Segment) -> bool:
+        """Whether the street surely does. In "2 rue Haute Paris 75004" it takes in the town."""
+        street = self.street
+        if not street or street.number_last:
+            return bool(street)
+        return bool(code.after) and street.evidence != Evidence.NUMBER
 
     def _town_with_qualifier(self, town: Segment, after: list[Segment]) -> list[Segment]:
         """As "Halle (Saale)" and "Esch / Alzette". Gives the segments that are left."""
@@ -148,6 +181,7 @@ class _Line:
         if not self.street or self.street.english or self.street.evidence == Evidence.NUMBER:
             raise _Unsure
         names = list(filter(may_be_a_town, between))
+        names = [name for name in names if name.after == ","] or names
         if between[-1].tokens[0].has("canton"):
             names = names[-1:]
         others = (name.text for name in names[1:] if fold(name.text) != fold(names[0].text))
@@ -163,8 +197,9 @@ class _Line:
         if found and found[1].evidence in (Evidence.WORD, Evidence.WORD_AND_NUMBER):
             self._take(found[1])
             del segments[found[0]]
-        elif not all(one.is_extra or country_after_town(one.text) for one in segments):
-            if not (self.parts.prefix or (segments and named_country(segments[-1].text))):
+        elif not (self.parts.prefix or any(named_country(one.text) for one in segments[-1:])):
+            listed = (one for one in segments if one.after == ",")
+            if not all(one.is_extra or country_after_town(one.text) for one in listed):
                 raise _Unsure
         return segments
 
@@ -173,11 +208,13 @@ class _Line:
         if not town:
             raise _Unsure
         parts = self.parts
-        parts.city, parts.district, parts.country = town.name, town.district, town.country
-        parts.says_more |= bool(town.district or town.more)
+        parts.city, parts.city_in_full, parts.country = town.name, town.in_full, town.country
+        parts.says_more |= bool(town.in_full)
 
-    def _remarks(self, segments: list[Segment]) -> None:
+    def _remarks(self, segments: list[Segment], *, near_the_street: bool = False) -> None:
         """What is left must be a country, an extra, a repetition, or words without a number."""
+        if not segments:
+            return
         parts = self.parts
         said = {*fold(f"{parts.number} {parts.street} {parts.postcode} {parts.city}").split()}
         for segment in segments:
@@ -188,9 +225,17 @@ class _Line:
                 parts.extras += (segment.text,)
                 parts.says_more = True
             elif not said.issuperset(fold(segment.text).split()):
-                if segment.has("house", "number", "postcode"):
+                if segment.has("house", "number", "postcode", "time"):
                     raise _Unsure
+                parts.extras += (segment.text,) if near_the_street else ()
                 parts.says_more = True
+
+
+def _is_american(head: list[Segment]) -> bool:
+    """Or from elsewhere that has English streets, or a state before the postcode."""
+    if any(one.has("house") and is_english(one.tokens) for one in head):
+        return True
+    return bool(head) and ends_with_a_state(head[-1]) and not head[-1].is_extra
 
 
 def _is_room(segment: Segment) -> bool:
@@ -209,15 +254,19 @@ def _town_follows(segments: list[Segment]) -> bool:
     return any(may_be_a_town(one) and not country_after_town(one.text) for one in segments[:1])
 
 
-def _is_sure(street: Street, segment: Segment, at: int, has_town: bool) -> bool:
+def _needs_no_town(street: Street, segment: Segment, at: int) -> bool:
     """Only a postcode or a column for the town makes a street of "Forum 2" or "Am Brunnen"."""
-    first = segment.tokens[0]
-    if segment.has("venue") and not first.has(
-        "house", "number_sign", "preposition", "street_first"
-    ):
-        is_compound = all(token.glued for token in segment.tokens[1:] if token.kind == "word")
-        if not (is_compound or first.has("street_or_place")):
-            return False  # a place's name may run on into the street
-    if has_town or street.evidence == Evidence.WORD_AND_NUMBER:
-        return True
-    return bool(at and segment.after) and first.has("street_first")
+    is_french = segment.tokens[0].has("street_first")
+    if street.evidence == Evidence.WORD_AND_NUMBER:  # but not "Place des Fêtes Paris 19"
+        return not (is_french and segment.text == segment.line and street.name.count(" ") > 2)
+    return bool(at and segment.after) and is_french
+
+
+def _may_start_with_a_name(segment: Segment, street: Street) -> bool:
+    """As "Bürgerhaus Trierer Straße 5", unlike "Parc du Nord 10"."""
+    first, *others = segment.tokens
+    if " " not in street.name or first.has("house", "number_sign", *OPENERS) or not others:
+        return False
+    if others[0].has("article") and not segment.has("street_last"):
+        return False
+    return segment.has("venue") or street.name.count(" ") >= MOST_WORDS

@@ -20,8 +20,8 @@ class Parts(Struct, gc=False):
     prefix: str = ""
     """The country that the postcode's prefix gives."""
     city: str = ""
-    district: str = ""
-    """One that is written as part of the town."""
+    city_in_full: str = ""
+    """If a district, an arrondissement or "Cedex" is written as part of it."""
     country: str = ""
     extras: tuple[str, ...] = ()
     """Floors, gates and the like, which tell apart places at one address."""
@@ -43,7 +43,9 @@ class Parts(Struct, gc=False):
                     setattr(self, part, value)
                 elif own != value and fold(own) != fold(value):
                     self.says_more = True
-        self.name, self.district = other.name or self.name, self.district or other.district
+        self.name = other.name or self.name
+        if other.city_in_full and other.city == self.city:
+            self.city_in_full = other.city_in_full
         self.extras += other.extras
         self.says_more |= other.says_more
         self.unsplit |= other.unsplit

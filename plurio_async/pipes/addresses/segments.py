@@ -9,7 +9,7 @@ from .countries import DIGITS, PREFIXES
 
 STREET_WORDS = ("street_first", "street_or_place", "street_last", "street_english")
 EXTRA_WORDS = ("extra", "box", "room", "wing", "link")
-NUMBERS = ("house", "ordinal", "number", "postcode", "foreign_postcode")
+NUMBERS = ("house", "ordinal", "number", "time", "postcode", "foreign_postcode")
 
 
 def _prefixed(digits: int) -> str:
@@ -40,6 +40,7 @@ tokenise = Tokeniser(
     "common",
     "address",
     link=r"\b(?:https?://|www\.)[^ ]*[^ ,;.)]",
+    time=r"\d{1,2} ?: ?\d\d\b|\d{1,2}:\d\d",
     foreign_postcode=rf"\b(?:{'|'.join(_FOREIGN_POSTCODES)})\b",
     postcode="|".join(_POSTCODES),
     ordinal=r"\d{1,3}(?:er|[èe]re|re|i?[èe]me|è|(?-i:e)(?= \w)|ᵉ|st|nd|rd|th)\b",

@@ -1,6 +1,7 @@
 """The street and its house number, among the segments of an address."""
 
 from enum import IntEnum
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -8,8 +9,10 @@ from ...model.values import fold
 from ..tokens import Cursor, Token
 from .segments import EXTRA_WORDS, NUMBERS, STREET_WORDS, Segment
 
-_OPENERS = ("street_first", "street_or_place", "preposition")
-_BINDS_THE_NEXT = ("article", "qualifier", "in_name", *_OPENERS)
+OPENERS = ("street_first", "street_or_place", "preposition")
+_BINDS_THE_NEXT = ("article", "qualifier", "in_name", *OPENERS)
+MOST_WORDS = 5
+"""Of a street that has no street word. More are a sentence."""
 
 
 class Evidence(IntEnum):
@@ -51,6 +54,8 @@ def is_english(words: list[Token]) -> bool:
     telling = [word for word in words if not word.has("compass", "dot")]
     if not telling or not telling[-1].has("street_english"):
         return False
+    if telling[1:] and telling[0].has("street_first"):  # "rue de la Place"
+        return False
     return not any(word.has("qualifier") for word in telling[-2:-1])  # "Petite Place"
 
 
@@ -85,13 +90,13 @@ def _in_the_name(tokens: list[Token], position: int) -> bool:
         return True
     if before.has("month"):
         return len(number.text) == 4
-    if before.has("road") and (position == 1 or cursor.peek(-2).has("road", "street_first")):
+    if before.has("road") and (number.glued or cursor.peek(-2).has("", "road", "street_first")):
         return True
     if after.has("dot") and cursor.peek(2).has("month"):
         return True
     if before.has("article"):
         return bool(after.kind) or len(number.text) == 4
-    return before.has(*_OPENERS) and after.has("word") and not after.has("letter", "number_suffix")
+    return before.has(*OPENERS) and after.has("word") and not after.has("letter", "number_suffix")
 
 
 def _is_name(words: list[Token]) -> bool:
@@ -106,21 +111,32 @@ def _is_name(words: list[Token]) -> bool:
 def _is_room_number(words: list[Token]) -> bool:
     """Whether a number after these words is that of a room: "Tor 2", but not "Am Tor 2"."""
     last = next(word for word in reversed(words) if not word.has("dot"))
-    return last.has(*EXTRA_WORDS) and not words[0].has(*_OPENERS)
+    return last.has(*EXTRA_WORDS) and not words[0].has(*OPENERS)
 
 
 def _evidence(words: list[Token], number: str) -> Evidence:
+    words = [word for word in words if not word.has("dot")]
     first = next((word for word in words if not word.has("qualifier")), words[0])
+    if not words[1:] and first.text.isalpha() and not first.has("street_last"):
+        return Evidence.NUMBER if number and not first.has("preposition") else Evidence.NONE
     worded = (
         first.has("street_first", "street_or_place")
-        or any(word.has("street_last") for word in words[-2:])
+        or words[-1].has("street_last")
+        or any(_goes_on(word, after) for word, after in pairwise(words))
         or is_english(words)
     )
-    if number:
-        return Evidence.WORD_AND_NUMBER if worded or first.has("preposition") else Evidence.NUMBER
     if worded:
-        return Evidence.WORD
-    return Evidence.PREPOSITION if first.has("preposition") else Evidence.NONE
+        return Evidence.WORD_AND_NUMBER if number else Evidence.WORD
+    if sum(not word.glued for word in words) > MOST_WORDS:
+        return Evidence.NONE
+    if first.has("preposition"):
+        return Evidence.WORD_AND_NUMBER if number else Evidence.PREPOSITION
+    return Evidence.NUMBER if number else Evidence.NONE
+
+
+def _goes_on(word: Token, after: Token) -> bool:
+    """As "Weg am Bach" and "Hauptstraße/Ringweg"."""
+    return word.has("street_last") and after.has("preposition", "article", "slash", "compass")
 
 
 def regrouped(segments: list[Segment]) -> list[Segment]:
@@ -182,11 +198,13 @@ def _start_of_street(tokens: list[Token]) -> int:
         end = _end_of_number(tokens, position)
         if before.has(*NUMBERS, "number_sign") or _end_of_number(tokens, 0) >= position:
             continue
-        if position < end < len(tokens) - 1 and tokens[end].has(*_OPENERS[:2]):
+        if position < end < len(tokens) - 1 and tokens[end].has("street_first", "street_or_place"):
             return position
         if tokens[0].has("house", "number_sign") or is_english(tokens):
             continue
-        if token.has("street_first") and not tokens[0].has("street_or_place"):
+        opens = token.has("street_first") and not token.has("street_last")  # "Trierer Allee"
+        goes_on = tokens[position + 1].has("word") and not tokens[position + 1].has("room")
+        if opens and goes_on and not tokens[0].has("street_or_place"):
             return position
         if before.has("venue") and token.has("street_last") and len(token.text) > 7:
             return position
@@ -197,7 +215,7 @@ def _end_of_street(tokens: list[Token]) -> int:
     """In "Hauptstraße 5 Tor 2" and "12 rue Haute 1er étage". Otherwise 0."""
     cursor = Cursor(tokens)
     numbered = bool(_end_of_number(tokens, 0))
-    worded = tokens[0].has(*_OPENERS, "street_last")
+    worded = tokens[0].has(*OPENERS, "street_last")
     for position, token in enumerate(tokens[1:], 1):
         cursor.position = position
         if worded and not numbered and token.has("house") and not _in_the_name(tokens, position):
@@ -223,12 +241,19 @@ def choose_street(segments: list[Segment]) -> tuple[int, Street] | None:
     found = [(at, street) for at, one in enumerate(segments) if (street := read_street(one))]
     if not found:
         return None
-    at, best = max(reversed(found), key=lambda pair: pair[1].evidence)
+
+    def rank(pair: tuple[int, Street]) -> tuple[Evidence, bool, int]:
+        at, street = pair
+        return street.evidence, not segments[at].tokens[0].has("street_or_place"), at
+
+    at, best = max(found, key=rank)
     for other_at, other in found:
         if best.number and other.evidence == best.evidence and not _same(other, best):
             return None
         if best.evidence == Evidence.NUMBER and other.evidence == Evidence.WORD and other_at > at:
             return None
+    if best.number:  # a repetition is no part of the name
+        at = next(at for at, other in found if _same(other, best))
     return (at, best) if best.evidence else None
 
 

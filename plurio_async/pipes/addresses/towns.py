@@ -5,20 +5,22 @@ import re
 from msgspec import Struct
 
 from ..tokens import Cursor
-from .countries import PREFIXES, named_country
+from .countries import PREFIXES, country_after_town, named_country
 from .segments import EXTRA_WORDS, STREET_WORDS, Segment
 from .streets import is_english
 
 _POSTCODE = re.compile(r"([a-z]*)\W*(\d+) ?(\d*)(.*)", re.I)
+_STATE = re.compile(r"(?:^|[a-z.] )[A-Z]\.?[A-Z]\.?$")
 _MOST_WORDS = 6
+_TOWNS_TOO = ("LU", "MC", "SM", "SG")
+"""Countries that have a town of their name."""
 
 
 class Town(Struct, frozen=True, gc=False):
     name: str
-    district: str = ""
     country: str = ""
-    more: str = ""
-    """As "Cedex 05"."""
+    in_full: str = ""
+    """If a district, an arrondissement or "Cedex" is written as part of it."""
 
 
 def read_postcode(text: str) -> tuple[str, str]:
@@ -76,17 +78,13 @@ def read_town(segment: Segment) -> Town | None:
         return None
     if cursor.done:
         return _with_country(name)
-    after = Segment(segment.line, segment.tokens[cursor.position :])
     cursor.take("cedex")
-    if (
-        len(cursor.peek().text) <= 2
-        or cursor.peek().has("ordinal")
-        or cursor.peek().text[-1] == "e"
-    ):
+    if len(cursor.peek().text.rstrip("e")) <= 2 or cursor.peek().has("ordinal"):
         cursor.take("house", "ordinal")
     cursor.skip("district_word", "cedex", "dot")
+    in_full = segment.line[name.start : cursor.peek(-1).end]
     country = "" if cursor.done else named_country(segment.line[cursor.peek().start : segment.end])
-    return _town(name, country=country, more=after.text) if cursor.done or country else None
+    return _town(name, country, in_full) if cursor.done or country else None
 
 
 def _with_country(name: Segment) -> Town | None:
@@ -98,28 +96,38 @@ def _with_country(name: Segment) -> Town | None:
             continue
         if country := named_country(rest.text):
             if country == "LU" and position == 1 and before.has("district"):
-                return _town(rest, district=town.text)
+                return _town(rest, in_full=name.text)
             return _town(town, country=country)
     return _town(name)
 
 
-def _town(name: Segment, district: str = "", country: str = "", more: str = "") -> Town | None:
+def _town(name: Segment, country: str = "", in_full: str = "") -> Town | None:
     words = [token for token in name.tokens if not token.glued]
     runs_on = any(word.has("extra", "box", "street_first") for word in words[1:])
-    if runs_on or len(words) > _MOST_WORDS:
+    is_doubled = len(words) == 2 and name.text == f"{words[0].text} {words[0].text}"
+    if runs_on or is_doubled or len(words) > _MOST_WORDS or ends_with_a_state(name):
+        return None
+    if any(word.has("street_english") and len(word.text) > 3 for word in words[1:]):
+        return None
+    if country_after_town(name.text) not in ("", *_TOWNS_TOO):
         return None
     text = name.text
     ends_a_sentence = text.endswith(".") and len(name.tokens[-2].text) > 4
-    return Town(text[:-1] if ends_a_sentence else text, district, country, more)
+    return Town(text[:-1] if ends_a_sentence else text, country, in_full)
+
+
+def ends_with_a_state(segment: Segment) -> bool:
+    """As "Tempe AZ" and "N.C."."""
+    return bool(_STATE.search(segment.text))
 
 
 def may_be_a_town(segment: Segment) -> bool:
     """For words that no postcode introduces. "AZ" and "vor dem Rathaus" are none."""
-    first = segment.tokens[0]
-    words = [token for token in segment.tokens if not token.glued]
     return (
         segment.text[0].isupper()
-        and not any(len(word.text) == 2 and word.text.isupper() for word in words[-1:])
-        and not first.has("preposition", "street_first", "region", "canton")
-        and not segment.has("venue", "extra", "box", "room", "street_english")
+        and not ends_with_a_state(segment)
+        and not segment.tokens[0].has("preposition", "street_first", "canton")
+        and not all(token.has("region") for token in segment.tokens)
+        and not segment.has("venue", "extra", "box", "room", "house", "link")
+        and not is_english(segment.tokens)
     )

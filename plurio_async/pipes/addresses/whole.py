@@ -1,26 +1,34 @@
 """Text that is kept whole: a name, or an address that cannot be split for certain."""
 
+import re
+
 from .countries import named_country
 from .parts import Parts, cut_at
 from .segments import NUMBERS, STREET_WORDS, Segment, segments_of
 from .streets import is_english
 
+_STARTS_WITH_A_POSTCODE = re.compile(r"\d, \d{4} \w")
+"""After a house number."""
+
 
 def kept_whole(line: str) -> Parts:
     """Of an address, only a name before it and a country at its end are told apart."""
     segments = list(segments_of(line))
-    if not any(map(_suggests_an_address, segments)):
+    first = next((at for at, one in enumerate(segments) if _suggests_an_address(one)), None)
+    if first is None:
         return Parts(line, name=line)
     parts = Parts(line, typed=line, says_more=True, unsplit=True)
     parts.country = named_country(segments[-1].text)
-    if segments[2:] and not segments[0].has(*NUMBERS, *STREET_WORDS):
-        if segments[1].has("house") or segments[1].has(*STREET_WORDS):
-            parts.name, parts.typed = cut_at(line, segments[1].start)
+    before, start = segments[:first], segments[first]
+    if start.has(*STREET_WORDS) and not any(one.has(*NUMBERS, *STREET_WORDS) for one in before):
+        parts.name, parts.typed = cut_at(line, start.start)
     return parts
 
 
 def _suggests_an_address(segment: Segment) -> bool:
     if segment.has("foreign_postcode") or (segment.has("postcode") and not segment.is_extra):
+        return True
+    if _STARTS_WITH_A_POSTCODE.match(segment.line, max(segment.start - 3, 0)):
         return True
     names_a_street = segment.has("street_first", "street_last") or is_english(segment.tokens)
     return names_a_street and segment.has("house")
