@@ -111,6 +111,9 @@ class _Line:
             raise _Unsure
         if any(one.has("postcode") and not one.has(*STREET_WORDS) for one in head[:at]):
             raise _Unsure
+        is_listed = self.is_street or head[at].after == "/"
+        if is_listed and not street.number and any(map(_is_a_street, head[:at])):
+            raise _Unsure
         self._take(street)
         return head[at].start, head[at + 1 :]
 
@@ -236,6 +239,11 @@ def _is_american(head: list[Segment]) -> bool:
     if any(one.has("house") and is_english(one.tokens) for one in head):
         return True
     return bool(head) and ends_with_a_state(head[-1]) and not head[-1].is_extra
+
+
+def _is_a_street(segment: Segment) -> bool:
+    street = read_street(segment)
+    return street is not None and street.evidence == Evidence.WORD
 
 
 def _is_room(segment: Segment) -> bool:

@@ -74,7 +74,7 @@ def read_town(segment: Segment) -> Town | None:
     while not cursor.peek().has("cedex") and cursor.take("word", "in_name"):
         pass
     name = Segment(segment.line, segment.tokens[start : cursor.position])
-    if not name.has("word"):
+    if not name.has("word") or len(name.text) < 2:
         return None
     if cursor.done:
         return _with_country(name)
