@@ -78,6 +78,8 @@ class _Line:
             most_words = 3 if head else 1
             if parts.city.count(" ") >= most_words:
                 raise _Unsure
+        if not parts.number and parts.street and fold(parts.street) == fold(parts.city):
+            raise _Unsure
         before, _, after = parts.street.rpartition(" à ")
         if before and fold(after) == fold(parts.city):
             parts.street, parts.says_more = before, True
@@ -259,7 +261,12 @@ def _is_town_too(segment: Segment) -> bool:
 
 
 def _town_follows(segments: list[Segment]) -> bool:
-    return any(may_be_a_town(one) and not country_after_town(one.text) for one in segments[:1])
+    """Or a dash and a region, where the town is left blank."""
+    return any(
+        (may_be_a_town(one) and not country_after_town(one.text))
+        or (one.after == "-" and one.has("region"))
+        for one in segments[:1]
+    )
 
 
 def _needs_no_town(street: Street, segment: Segment, at: int) -> bool:

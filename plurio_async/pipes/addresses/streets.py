@@ -64,13 +64,20 @@ def _end_of_number(tokens: list[Token], start: int) -> int:
     cursor = Cursor(tokens)
     cursor.position = start
     cursor.take("number_sign")
-    if not cursor.take("house") or cursor.peek().has("month"):
+    number = cursor.take("house")
+    if not number or cursor.peek().has("month") or _is_no_range(number.text):
         return start
     after = cursor.peek(1)
     letter_stands_alone = not after.kind or after.has("street_first", *EXTRA_WORDS)
     if cursor.peek().has("number_suffix") or (cursor.peek().has("letter") and letter_stands_alone):
         cursor.position += 1
     return cursor.position
+
+
+def _is_no_range(text: str) -> bool:
+    """In "Centre 451 - 9 rue Haute" the dash is between a name and a house number."""
+    first, _, last = text.partition(" - ")
+    return first.isdecimal() and last.isdecimal() and int(last) < int(first)
 
 
 def _start_of_last_number(tokens: list[Token]) -> int:
@@ -184,7 +191,7 @@ def _with_number_before(before: Segment, street: Segment) -> list[Segment]:
 
 
 def _ends_a_name(token: Token) -> bool:
-    return not token.has("extra", "box", "room", *_BINDS_THE_NEXT)
+    return not token.has("extra", "box", "room", "joins", *_BINDS_THE_NEXT)
 
 
 def _start_of_street(tokens: list[Token]) -> int:
