@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ..model import Note, Reason, Record, Unreadable
 from ..model.values import Value, as_text, several, unaccented
+from .addresses import read_address
 from .addresses.countries import named_country
 from .contacts import read_url
 from .passwords import censored, link_has_secret
@@ -21,6 +22,7 @@ _LONGEST = 2500
 _LINK = r"(?:\bhttps?://|\bwww\.|(?<![\w.-])(?:[\w-]{1,63}\.){1,4}[a-z]{2,6}/)[^\s<>]*[^\s<>,;.)\]]"
 _SEPARATORS = ("comma", "break", "colon", "open", "close", "joins")
 _WORD = re.compile(r"\w{3,}")
+_POSTCODE = re.compile(r"(?:[A-Z]{1,2}-)?\d{4,5}\b")
 _MEETING_ID = re.compile(r"[\d -]{6,}")
 _BRACKETS = (("(", ")"), ("[", "]"))
 
@@ -66,7 +68,7 @@ def without_online(record: Record, notes: list[Note]) -> Location:
         return Location(record, None)
     for field in dict.fromkeys(field for field, text in texts if censored(text) != text):
         notes.append(Reason.PASSWORD_LEFT_OUT(what=_FIELDS[field]))
-    if not any(map(_names_a_place, pieces)):
+    if not _names_a_place([piece for piece in pieces if piece.says is _Says.PLACE]):
         return Location(Record({}), _link(pieces))
     places, others = _sorted(pieces)
     rest = {field: _joined([one for one in places if one.field == field]) for field in _FIELDS}
@@ -77,9 +79,12 @@ def is_only_online(name: str) -> bool:
     return not without_online(Record({"name": name}), []).record.fields
 
 
-def _names_a_place(piece: _Piece) -> bool:
-    """A form may give a town and a country to every event."""
-    return piece.says is _Says.PLACE and piece.field != "city" and not named_country(piece.text)
+def _names_a_place(pieces: list[_Piece]) -> bool:
+    """A form may give a postcode, a town and a country to every event."""
+    pieces = [one for one in pieces if one.field != "city" and not named_country(one.text)]
+    if not (pieces and _POSTCODE.match(pieces[0].text)):
+        return bool(pieces)
+    return bool(read_address(Record({"address": _joined(pieces)}), []).address.street)
 
 
 def _sorted(pieces: list[_Piece]) -> tuple[list[_Piece], list[_Piece]]:

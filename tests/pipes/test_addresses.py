@@ -137,6 +137,8 @@ def test_what_says_more_than_the_parts_is_shown(fields, shown):
         "10 Example St, Sydney NSW 2000",
         "Rua do Exemplo 5, 1000-001 Lisboa",
         "2 rue Haute Paris 75004",
+        "École 42 - 96 rue Haute, 57000 Metz",
+        "20 lieux différents, 57000 Metz",
         "Centre 451 - 9 rue Haute, 57000 Metz",
         "Musterstraße / Ringweg, 54290 Trier",
         "Musterstraße 5 / Ringweg 7, 54290 Trier",

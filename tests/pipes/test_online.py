@@ -22,6 +22,7 @@ def taken_apart(**fields):
         ("en ligne", ""),
         ("Visioconférence (lien envoyé après inscription)", ""),
         ("Online (wir melden uns), Luxembourg", ""),
+        ("En ligne, 57000 Metz - Moselle", ""),
         (LINK, LINK),
         (f"Via Zoom: {LINK}", LINK),
         ("https://example.org/live/12", "https://example.org/live/12"),

@@ -134,7 +134,8 @@ def _evidence(words: list[Token], number: str) -> Evidence:
     )
     if worded:
         return Evidence.WORD_AND_NUMBER if number else Evidence.WORD
-    if sum(not word.glued for word in words) > MOST_WORDS:
+    is_a_count = bool(number) and all(word.text.islower() for word in words if word.kind == "word")
+    if sum(not word.glued for word in words) > MOST_WORDS or is_a_count:  # "20 lieux"
         return Evidence.NONE
     if first.has("preposition"):
         return Evidence.WORD_AND_NUMBER if number else Evidence.PREPOSITION
@@ -206,7 +207,7 @@ def _start_of_street(tokens: list[Token]) -> int:
         if before.has(*NUMBERS, "number_sign") or _end_of_number(tokens, 0) >= position:
             continue
         if position < end < len(tokens) - 1 and tokens[end].has("street_first", "street_or_place"):
-            return position
+            return 0 if " - " in token.text else position  # "École 42 - 96 rue Haute"
         if tokens[0].has("house", "number_sign") or is_english(tokens):
             continue
         opens = token.has("street_first") and not token.has("street_last")  # "Trierer Allee"
