@@ -137,6 +137,7 @@ class Reason(Enum):
     CALENDAR_ENTRY = _Wording("Line {line}: {why}", causes.BAD_ROW)
     CALENDAR_LINE = _Wording("One of its lines is not an iCalendar property.")
     CALENDAR_NO_START = _Wording("It has no DTSTART.")
+    CALENDAR_NO_END = _Wording("{why} The end is left out.", causes.BAD_END)
     CALENDAR_DATE = _Wording('"{value}" is not a date.')
     CALENDAR_OVERFLOW = _Wording("One of its dates is out of range.")
     CALENDAR_DURATION = _Wording('"{value}" is not a duration.')
