@@ -7,6 +7,7 @@ from pathlib import Path
 from ..errors import SourceError
 from ..model import Kind, Reason
 from ..model.values import Row
+from ..pipes.fieldmap import FieldMap, is_supplied
 from ..sources.contract import Context, Reader, Send, SourceSettings
 from ..store import lookups, published
 from ..store.db import open_for_reading
@@ -25,7 +26,7 @@ class StoredReader(Reader):
             raise SourceError("the store holds nothing of it yet")
         try:
             for kind, table in self.context.maps.items():
-                self._picks[kind] = table.picker(columns.get(kind, []))
+                self._picks[kind] = _picker(table, columns.get(kind, []))
         except SourceError as error:
             raise SourceError(f"in the store, {error} Fetch the source again.") from None
         rows = filter(self._is_kept, published.stored_rows(self._db, self._name))
@@ -52,3 +53,10 @@ class StoredReader(Reader):
             raise SourceError(f'the store lacks "{unknown[0]}" of the {kind}. Fetch it again.')
         pick = self._picks.get(kind, tuple)
         return {key: list(map(pick, rows)) for key, rows in found.items()}
+
+
+def _picker(table: FieldMap, stored: list[str]) -> Callable[[Row], Row]:
+    """A column that the source fills itself is blank in rows stored before it had that column."""
+    newer = [name for name in table.columns if is_supplied(name) and name not in stored]
+    pick, blanks = table.picker([*stored, *newer]), (None,) * len(newer)
+    return lambda row: pick(row + blanks)
