@@ -1,42 +1,6 @@
 import pytest
 
-from plurio_async.report.explain import event_facts
-
-OWN_ZONE = """BEGIN:VTIMEZONE
-TZID:Customized Time Zone
-BEGIN:STANDARD
-DTSTART:16010101T030000
-TZOFFSETFROM:+0200
-TZOFFSETTO:+0100
-RRULE:FREQ=YEARLY;BYDAY=-1SU;BYMONTH=10
-END:STANDARD
-BEGIN:DAYLIGHT
-DTSTART:16010101T020000
-TZOFFSETFROM:+0100
-TZOFFSETTO:+0200
-RRULE:FREQ=YEARLY;BYDAY=-1SU;BYMONTH=3
-END:DAYLIGHT
-END:VTIMEZONE
-"""
-
-
-def calendar(*events):
-    blocks = (
-        f"BEGIN:VEVENT\nUID:u\nSUMMARY:Talk\n{e}\nEND:VEVENT\n"
-        if "UID:" not in e
-        else f"BEGIN:VEVENT\n{e}\nEND:VEVENT\n"
-        for e in events
-    )
-    return f"BEGIN:VCALENDAR\n{''.join(blocks)}{OWN_ZONE}END:VCALENDAR\n".replace(
-        "\n", "\r\n"
-    ).encode()
-
-
-def read(site, content):
-    (site.folder / "a.ics").write_bytes(content)
-    site.settings["sources"]["museum"] = {"type": "ical", "path": "a.ics"}
-    site.report = site.run()
-    return site.report.sources[0].error or {k: event_facts(e) for k, e in site.events().items()}
+from tests.support.calendars import calendar, read
 
 
 @pytest.mark.parametrize(
@@ -81,7 +45,6 @@ SERIES = "DTSTART:20310501T190000\nRRULE:FREQ=WEEKLY;COUNT=3"
     ("change", "right"),
     [
         ("DTSTART:20310509T200000", "2031-05-01 19:00; 2031-05-09 20:00; 2031-05-15 19:00"),
-        ("STATUS:CANCELLED", "2031-05-01 19:00; 2031-05-15 19:00"),
         ("CLASS:PRIVATE", "2031-05-01 19:00; 2031-05-15 19:00"),
     ],
 )
@@ -90,9 +53,12 @@ def test_one_date_of_a_series_changes(site, change, right):
     assert [event["dates"] for event in events.values()] == [right]
 
 
-def test_a_date_at_another_place_is_an_event_of_its_own(site):
-    events = read(site, calendar(SERIES, "RECURRENCE-ID:20310508T190000\nLOCATION:Annexe"))
-    assert (events["u~20310508T190000"]["place"], events["u"]["dates"].count(";")) == ("Annexe", 1)
+def test_a_date_with_another_title_is_an_event_of_its_own(site):
+    events = read(site, calendar(SERIES, "UID:u\nRECURRENCE-ID:20310508T190000\nSUMMARY:Gala"))
+    assert {key: event["dates"] for key, event in events.items()} == {
+        "u": "2031-05-01 19:00; 2031-05-15 19:00",
+        "u~20310508T190000": "2031-05-08 19:00",
+    }
 
 
 def test_private_things_reach_neither_outputs_nor_store(site):
@@ -134,6 +100,13 @@ def test_text_and_location(site):
         "DTSTART:soon",
         "DTSTART:20310501\nno property",
         "X-A:b",
+        "DTSTART:20310501\nDTSTART:20310502",
+        "DTSTART:20310501\nRRULE:FREQ=DAILY;\nCOUNT=3",
+        "DTSTART:20310501\nSTATUS=CANCELLED",
+        "DTSTART:20310501\nRDATE;VALUE=PERIOD:20310502T100000/later",
+        'DTSTART;TZID="(UTC+01:00) Lisbon, Helsinki":20310501T190000',
+        'DTSTART;TZID="Berlin, London":20310501T190000',
+        'DTSTART;TZID="(GMT +01:00)":20310501T190000',
     ],
 )
 def test_a_bad_event_costs_only_itself(site, lines):
@@ -146,6 +119,7 @@ def test_a_bad_event_costs_only_itself(site, lines):
     [
         (calendar(SERIES)[:80], "cut short"),
         (b"", "cut short"),
+        (calendar(SERIES) + b"BEGIN:VEVENT\r\nEND:VEVENT\r\n", "is not part of a calendar"),
         (b"<html>Log in</html>", "line 1 is not part of a calendar"),
         (
             calendar("LOCATION:Musée").decode().encode("cp1252"),

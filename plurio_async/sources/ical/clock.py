@@ -1,64 +1,40 @@
-"""A calendar's dates and zones, restated in the ISO forms that every source may use."""
+"""A calendar's dates, restated in the ISO forms that every source may use."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, tzinfo
-from io import StringIO
-from typing import cast
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import chain
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from dateutil.tz import tzical
 from icalendar import vDDDTypes, vDuration
-from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
-from ...model import DAY, Reason, Unreadable
+from ...model import DAY, Note, Reason, Unreadable
 from ...model.values import excerpt
-from .components import Properties
+from .content import Parameters, Properties, text_of
+from .zones import Zones
 
-_ZONE_RULES = re.compile(r"(BEGIN|END|DTSTART|RRULE|RDATE|TZOFFSETFROM|TZOFFSETTO):")
+_UTC = ZoneInfo("UTC")
+
+
+class Timing(NamedTuple):
+    start: date
+    end: date | None
+    """For whole days, the last day, not the one after."""
+    remark: Note | None = None
+    """Why there is no end, though the entry gives one."""
 
 
 class Clock:
     """Reads the dates of one file."""
 
     def __init__(self, local: tzinfo) -> None:
-        self._local = local
-        self._definitions: dict[str, list[str]] = {}
-        self._zones: dict[str, tzinfo] = {}
-        self.floating = ""
-        """The zone of times that name none, if the file gives one."""
+        self.local, self.zones = local, Zones()
 
-    def define(self, lines: list[str]) -> None:
-        for line in lines:
-            if line.upper().startswith("TZID:"):
-                self._definitions[line[5:].replace("\\", "").strip(' "')] = lines
-
-    def _zone(self, name: str) -> tzinfo:
-        if name not in self._zones:
-            self._zones[name] = self._known(name) or self._defined(name)
-        return self._zones[name]
-
-    def _known(self, name: str) -> tzinfo | None:
-        if fixed := re.fullmatch(r"(?:GMT|UTC)([+-]\d\d:?\d\d)", name):
-            return datetime.strptime(fixed[1], "%z").tzinfo
-        # Some programs put a prefix before the name: /mozilla.org/20050126_1/Europe/Berlin.
-        for key in (WINDOWS_TO_OLSON.get(name, name), "/".join(name.split("/")[-2:])):
-            try:
-                return ZoneInfo(key)
-            except (KeyError, ValueError, OSError):
-                continue
-        return None
-
-    def _defined(self, name: str) -> tzinfo:
-        rules = filter(_ZONE_RULES.match, self._definitions.get(name, ()))
+    def _read(self, parameters: Parameters, value: str, usual: tzinfo | str | None) -> date:
+        """`usual` is the zone of a time that names none, or its name."""
         try:
-            text = "\n".join(["BEGIN:VTIMEZONE", "TZID:own", *rules, "END:VTIMEZONE"])
-            return cast(tzinfo, tzical(StringIO(text)).get())
-        except ValueError:
-            raise Unreadable(Reason.CALENDAR_ZONE(name=excerpt(name))) from None
-
-    def read(self, parameters: dict[str, str], value: str) -> date:
-        try:
-            when = vDDDTypes.from_ical(value.strip().partition("/")[0])
+            text = value.strip()
+            when = vDDDTypes.from_ical(text[:8] if text[8:] == "Z" else text)
         except ValueError:
             when = None
         if not isinstance(when, date):
@@ -66,47 +42,87 @@ class Clock:
         if not isinstance(when, datetime):
             return when
         if when.tzinfo:
-            return when.astimezone(ZoneInfo("UTC"))
-        name = parameters.get("TZID", self.floating).strip(' "')
-        return when.replace(tzinfo=self._zone(name)) if name else when
+            return when.astimezone(_UTC)
+        zone = parameters.get("TZID", "").strip(' "') or usual or None
+        return when.replace(
+            tzinfo=self.zones.named(zone, when.year) if isinstance(zone, str) else zone
+        )
 
-    def period(self, event: Properties) -> tuple[date, date | None]:
-        """The start and the end. For whole days, the end is the last day, not the one after."""
+    def timing(self, event: Properties, series_start: date | None = None) -> Timing:
+        """A changed date that names no zone is in that of its series."""
         if "DTSTART" not in event:
             raise Unreadable(Reason.CALENDAR_NO_START())
-        start = self.read(*event["DTSTART"][0])
-        end = self.read(*event["DTEND"][0]) if "DTEND" in event else None
-        if end is None and "DURATION" in event:
-            end = _after(start, event["DURATION"][0][1])
-        if isinstance(start, datetime):
-            if event.get("X-MICROSOFT-CDO-ALLDAYEVENT", [({}, "")])[0][1].upper() != "TRUE":
-                return start, end
-            start = start.date()
+        parameters, value = _only(event, "DTSTART")
+        usual = zone_of(series_start) or text_of(event, "X-WR-TIMEZONE")
+        start = given = self._read(parameters, value, usual)
+        flagged = text_of(event, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE"
+        if flagged or (parameters.get("VALUE") == "DATE" and "T000000" in value):
+            start = self._day(given, event)
+        try:
+            end = self._end(event, given)
+        except Unreadable as error:
+            return Timing(start, None, Reason.CALENDAR_NO_END(why=error.why))
+        if end is None:
+            return Timing(start, None)
+        if not isinstance(start, datetime):
+            last = self.last_day(end, event)
+            return Timing(start, start if last == start - DAY else last)
         if isinstance(end, datetime):
-            end = end.date() + DAY * (end.time() != datetime.min.time())
-        return start, end and (end - DAY if end > start else end)
+            return Timing(start, end)
+        midnight = datetime.combine(end, time(), start.tzinfo)
+        return Timing(start, None if end == start.date() else midnight)
 
-    def recurrence(self, event: Properties, start: date, replaced: list[date]) -> str | None:
-        if "EXRULE" in event:
-            raise Unreadable(Reason.CALENDAR_EXRULE())
-        lines = [f"RRULE:{value}" for _, value in event.get("RRULE", ())]
-        if lines and isinstance(start, datetime) and not self._repeatable(start):
-            raise Unreadable(Reason.CALENDAR_OWN_ZONE())
-        for name in ("RDATE", "EXDATE"):
-            for parameters, values in event.get(name, ()):
-                if "/" in values:
-                    raise Unreadable(Reason.CALENDAR_PERIODS())
-                dates = (self.read(parameters, value) for value in values.split(",") if value)
-                lines += (f"{name}:{_like(start, when)}" for when in dates)
-        lines += (f"EXDATE:{_like(start, when)}" for when in replaced if lines)
-        return "\n".join(lines) or None
+    def _end(self, event: Properties, start: date) -> date | None:
+        if "DTEND" in event:
+            return self._read(*_only(event, "DTEND"), zone_of(start))
+        return _after(start, event["DURATION"][0][1]) if "DURATION" in event else None
 
-    def _repeatable(self, start: datetime) -> bool:
-        """A rule is expanded in a named zone or in ours, so an unnamed one must match ours."""
-        if start.tzinfo is None or isinstance(start.tzinfo, ZoneInfo):
-            return True
-        weeks = (start.replace(hour=12) + timedelta(weeks=n) for n in range(53))
-        return all(noon.utcoffset() == noon.astimezone(self._local).utcoffset() for noon in weeks)
+    def beside(self, start: date, event: Properties, parameters: Parameters, value: str) -> date:
+        """A date of a series, on the wall clock of its start. Beside whole days, it is a day."""
+        when = self._read(parameters, value, zone_of(start))
+        if not isinstance(start, datetime):
+            return self._day(when, event)
+        return self.wall(when, start) if isinstance(when, datetime) else when
+
+    def wall(self, when: datetime, start: date) -> datetime:
+        if when.tzinfo is None:
+            return when
+        return when.astimezone(zone_of(start) or self.local).replace(tzinfo=None)
+
+    def _day(self, when: date, event: Properties) -> date:
+        return self._meant(when, event).date()
+
+    def last_day(self, end: date, event: Properties) -> date:
+        """Before an end that is exclusive."""
+        if isinstance(end, datetime) and (end.minute, end.second) == (59, 59):
+            end += timedelta(seconds=1)
+        return (self._meant(end, event) - timedelta.resolution).date()
+
+    def until_day(self, value: str, event: Properties) -> date:
+        """The last day of a series of whole days, whose UNTIL may be a time."""
+        until = self._read({}, value, None)
+        if isinstance(until, datetime) and until.second == 59:
+            return self.last_day(until, event)
+        return self._day(until, event)
+
+    def _meant(self, when: date, event: Properties) -> datetime:
+        """A whole day that is given in UTC starts at midnight in one of the zones at hand."""
+        if not isinstance(when, datetime):
+            return datetime.combine(when, time())
+        if when.tzinfo is not _UTC:
+            return when
+        name = text_of(event, "X-WR-TIMEZONE")
+        own = self.zones.named(name, when.year) if name else self.local
+        readings = map(when.astimezone, chain([_UTC, own, self.local], self.zones.defined()))
+        return next((one for one in readings if one.time() == time()), when.astimezone(own))
+
+
+def _only(event: Properties, name: str) -> tuple[Parameters, str]:
+    first, *others = event[name]
+    if any(other != first for other in others):
+        values = " / ".join(value for _, value in event[name])
+        raise Unreadable(Reason.CALENDAR_DATE(value=excerpt(values)))
+    return first
 
 
 def _after(start: date, text: str) -> date:
@@ -120,12 +136,10 @@ def _after(start: date, text: str) -> date:
     return start + length
 
 
-def _like(start: date, when: date) -> str:
-    """An exception to a series of whole days is a whole day, whatever time it is given with."""
-    whole = isinstance(when, datetime) and not isinstance(start, datetime)
-    return iso(when.date() if whole and isinstance(when, datetime) else when)
+def zone_of(when: date | None) -> tzinfo | None:
+    return when.tzinfo if isinstance(when, datetime) else None
 
 
 def iso(when: date) -> str:
-    zone = getattr(when, "tzinfo", None)
+    zone = zone_of(when)
     return when.isoformat() + (f"[{zone.key}]" if isinstance(zone, ZoneInfo) else "")

@@ -1,24 +1,11 @@
 """The components of an iCalendar file, one at a time, so that a bad one costs only itself."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from icalendar.parser import Contentline
-
 from ...errors import SourceError
-from ...model import Note, Reason
 from ..fetching import decoding
 from ..files import SourceFile
-
-# Attendees and organisers are not among them, so their addresses never get past this module.
-_READ = {"UID", "SUMMARY", "DESCRIPTION", "LOCATION", "CATEGORIES", "URL", "IMAGE", "ATTACH"}
-_READ |= {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID", "EXRULE"}
-_READ |= {"STATUS", "CLASS", "SEQUENCE", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-WR-TIMEZONE"}
-_NAME = re.compile(r"([A-Za-z0-9_-]+)([:;])")
-
-Properties = dict[str, list[tuple[dict[str, str], str]]]
-"""By name: the parameters and the still escaped value of each line."""
 
 
 class Component(NamedTuple):
@@ -26,6 +13,8 @@ class Component(NamedTuple):
     line: int
     lines: list[str]
     """Without those of nested components, except in a VTIMEZONE."""
+    calendar: int
+    """The first line of its VCALENDAR. A file may hold several."""
 
 
 def _unfolded(calendar: SourceFile, encoding: str) -> Iterator[tuple[int, str]]:
@@ -36,7 +25,9 @@ def _unfolded(calendar: SourceFile, encoding: str) -> Iterator[tuple[int, str]]:
         calendar.open_text(encoding, errors="surrogateescape") as file,
     ):
         for number, line in enumerate(file, 1):
-            if line[0] in " \t":
+            if parts[-1].endswith("=") and _is_quoted_printable(parts[0]) and line[0] not in " \t":
+                parts[-1:] = parts[-1][:-1], line.rstrip("\n")  # that encoding's own way to fold
+            elif line[0] in " \t":
                 parts.append(line[1:].rstrip("\n"))
             elif line != "\n":
                 whole = "".join(parts)
@@ -52,15 +43,24 @@ def _unfolded(calendar: SourceFile, encoding: str) -> Iterator[tuple[int, str]]:
         yield start, "".join(parts)
 
 
+def _is_quoted_printable(line: str) -> bool:
+    return "QUOTED-PRINTABLE" in line[:200].partition(":")[0].upper()
+
+
 def components(calendar: SourceFile, encoding: str) -> Iterator[Component]:
-    """Raises at the end of a file that is cut short: it must not read as a smaller calendar."""
+    """Raises at the end of a file that is cut short: it must not read as a smaller calendar.
+
+    What follows a complete calendar is passed over, unless it holds a component.
+    """
     open_ones: list[Component] = []
     complete = False
     number = 1
     for number, line in _unfolded(calendar, encoding):
         word, _, name = line[:40].strip().lstrip("\ufeff").upper().partition(":")
         if word == "BEGIN" and (open_ones or name == "VCALENDAR"):
-            open_ones.append(Component(name, number, []))
+            open_ones.append(
+                Component(name, number, [], open_ones[0].line if open_ones else number)
+            )
         elif word == "END" and open_ones:
             done = open_ones.pop()
             if done.name != name:
@@ -73,30 +73,7 @@ def components(calendar: SourceFile, encoding: str) -> Iterator[Component]:
             yield done
         elif open_ones:
             open_ones[-1].lines.append(line)
-        elif line.strip(" \t\x1a\0"):
+        elif word in ("BEGIN", "END") or (not complete and line.strip(" \t\x1a\0")):
             raise SourceError(f"line {number} is not part of a calendar")
     if open_ones or not complete:
         raise SourceError(f"it ends at line {number} without END:VCALENDAR, so it is cut short")
-
-
-def properties(component: Component) -> tuple[Properties, Note | None]:
-    """Those that we read, and the problem if a line is malformed."""
-    found: Properties = {}
-    problem = None
-    for line in component.lines:
-        head = _NAME.match(line)
-        try:
-            if not head:
-                raise ValueError
-            if (name := head[1].upper()) in _READ:
-                _, parameters, value = (
-                    Contentline(line).raw_parts()
-                    if head[2] == ";"
-                    else ("", {}, line[head.end() :])
-                )
-                if "BASE64" not in str(parameters.get("ENCODING")).upper():
-                    known = {key.upper(): str(text) for key, text in parameters.items()}
-                    found.setdefault(name, []).append((known, value))
-        except ValueError:
-            problem = Reason.CALENDAR_LINE()
-    return found, problem

@@ -1,11 +1,10 @@
 """A calendar's events as rows. The entries that share a UID are read together."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from icalendar.parser import split_on_unescaped_comma, unescape_backslash
+from icalendar.parser import split_on_unescaped_comma
 
 from ...errors import SourceError
 from ...model import Note, Reason, Unreadable
@@ -14,36 +13,38 @@ from ...pipes.identity import derived_key
 from ...support.stopping import checkpoint
 from ..contract import Context, FileSource, Reader, Send
 from ..files import SourceFile, source_file
-from ..mapping import PROBLEM
 from .clock import Clock, iso
-from .components import Properties, components, properties
+from .components import components
+from .content import Properties, is_cancelled, is_public, properties, text_of
+from .series import Showing, showings
+from .texts import description, unescaped
 
-# Google Calendar appends the link and the PIN of a video call below such a rule.
-_VIDEO_CALL = re.compile(r"-::~:~::~[:~]*-.*", re.S)
+Fields = dict[str, Value]
 
 
 class Revision(NamedTuple):
     """One VEVENT."""
 
     line: int
-    problem: Note | None
+    calendar: int
     event: Properties
-
-
-def _text(event: Properties, name: str) -> str:
-    return str(unescape_backslash(event[name][0][1])).strip() if name in event else ""
-
-
-def _is_public(event: Properties) -> bool:
-    return all(value.strip().upper() in ("", "PUBLIC") for _, value in event.get("CLASS", ()))
+    damaged: list[str]
 
 
 def _uid(event: Properties) -> str:
     """One that is made of a private entry's title must not show it."""
-    if uid := _text(event, "UID"):
+    if uid := text_of(event, "UID"):
         return uid
-    made = f"{_text(event, 'DTSTART')} {_text(event, 'SUMMARY')}"
-    return made if _is_public(event) else derived_key(made)
+    made = f"{text_of(event, 'DTSTART')} {text_of(event, 'SUMMARY')}"
+    return made if is_public(event) else derived_key(made)
+
+
+def _for_each_entry(calendar: Properties) -> Properties:
+    """What a calendar says of all its entries."""
+    shared = {name: calendar[name] for name in calendar.keys() & {"X-WR-TIMEZONE"}}
+    if text_of(calendar, "METHOD").upper() == "CANCEL":
+        shared["STATUS"] = [({}, "CANCELLED")]
+    return shared
 
 
 class CalendarReader(Reader):
@@ -52,6 +53,7 @@ class CalendarReader(Reader):
     def __init__(self, settings: FileSource, encoding: str, context: Context) -> None:
         super().__init__(settings, context)
         self._encoding, self._clock = encoding, Clock(context.zone)
+        self._shared: dict[int, Properties] = {}
 
     async def read(self, send: Send) -> None:
         settings = self.settings
@@ -72,84 +74,78 @@ class CalendarReader(Reader):
     def _entries(self, file: SourceFile) -> Iterator[tuple[str, Revision]]:
         for component in components(file, self._encoding):
             if component.name == "VTIMEZONE":
-                self._clock.define(component.lines)
+                self._clock.zones.define(component.lines)
             elif component.name == "VCALENDAR":
-                self._clock.floating = _text(properties(component)[0], "X-WR-TIMEZONE")
+                self._shared[component.line] = _for_each_entry(properties(component).found)
             elif component.name == "VEVENT":
-                event, problem = properties(component)
-                yield _uid(event), Revision(component.line, problem, event)
+                event, damaged = properties(component)
+                yield _uid(event), Revision(component.line, component.calendar, event, damaged)
 
     def _rows(self) -> Iterator[Row]:
-        columns = self.context.maps["events"].columns
+        table = self.context.maps["events"]
+        field_in = {one.names[0]: name for name, one in table.fields.items()}
+        names = [field_in.get(column, column) for column in table.columns]
         for uid, group in groupby(self.spool.in_order(), key=lambda pair: pair[0]):
-            entries = _newest([Revision(*stored) for _, stored in group])
+            entries = [Revision(*stored) for _, stored in group]
             try:
-                series = list(self._series(uid, entries))
+                series = self._series(uid, entries)
             except (Unreadable, OverflowError) as error:
-                line, _, event = entries[0]
-                public = all(_is_public(entry.event) for entry in entries)
-                title = _text(event, "SUMMARY") if public else None
+                public = all(is_public(entry.event) for entry in entries)
+                title = text_of(entries[0].event, "SUMMARY") if public else None
                 why = error.why if isinstance(error, Unreadable) else Reason.CALENDAR_OVERFLOW()
-                problem = Reason.CALENDAR_ENTRY(line=line, why=why)
-                series = [{"id": uid, "title": title, PROBLEM: problem}]
-            yield from (tuple(map(fields.get, columns)) for fields in series)
+                problem = Reason.CALENDAR_ENTRY(line=entries[0].line, why=why)
+                series = [{"id": uid, "title": title, "problem": problem}]
+            yield from (tuple(map(fields.get, names)) for fields in series)
 
-    def _series(self, uid: str, entries: list[Revision]) -> Iterator[dict[str, Value]]:
-        """The master with its rule, and each changed date as a row of its own."""
-        if problem := next((problem for _, problem, _ in entries if problem), None):
-            raise Unreadable(problem)
-        masters = [event for *_, event in entries if "RECURRENCE-ID" not in event]
-        changes = [event for *_, event in entries if "RECURRENCE-ID" in event]
-        if any("RANGE" in change["RECURRENCE-ID"][0][0] for change in changes):
-            raise Unreadable(Reason.CALENDAR_RANGE())
-        replaced = [self._clock.read(*change["RECURRENCE-ID"][0]) for change in changes]
-        for master in masters:
-            start = self._clock.period(master)[0]
-            rule = self._clock.recurrence(master, start, replaced)
-            if rule or start not in replaced:
-                yield self._fields(uid, master) | {"recurrence": rule}
-        master = masters[0] if masters else {}
-        inherited = {
-            name: master[name] for name in master.keys() - {"DTSTART", "DTEND", "DURATION"}
-        }
-        for change in changes:
-            event = {"DTSTART": change["RECURRENCE-ID"]} | inherited | change
-            event["CLASS"] = [*master.get("CLASS", ()), *change.get("CLASS", ())]
-            differs = any(_text(event, n) != _text(master, n) for n in ("SUMMARY", "LOCATION"))
-            own_id = f"{uid}~{_text(change, 'RECURRENCE-ID')}" if differs and master else uid
-            yield self._fields(own_id, event)
+    def _series(self, uid: str, entries: list[Revision]) -> list[Fields]:
+        """A malformed line costs the series, unless all that it may cut short is a description."""
+        remarks = []
+        for entry in entries:
+            if set(entry.damaged) - {"DESCRIPTION"}:
+                raise Unreadable(Reason.CALENDAR_LINE())
+            if entry.damaged:
+                remarks.append(Reason.CALENDAR_ENTRY(line=entry.line, why=Reason.CALENDAR_LINE()))
+        events = [entry.event | self._shared[entry.calendar] for entry in entries]
+        rows = [self._fields(one, remarks) for one in showings(uid, events, self._clock)]
+        if rows:
+            return rows
+        # To delete every date is to withdraw the event.
+        dated = next(event for event in events if "DTSTART" in event)
+        return [{"id": uid, "start": iso(self._clock.timing(dated).start), "published": False}]
 
-    def _fields(self, uid: str, event: Properties) -> dict[str, Value]:
-        start, end = self._clock.period(event)
-        dates: dict[str, Value] = {"id": uid, "start": iso(start), "end": end and iso(end)}
-        if not _is_public(event):
+    def _fields(self, showing: Showing, remarks: list[Note]) -> Fields:
+        event, (start, end, remark) = showing.event, showing.timing
+        dates: Fields = {"id": showing.id, "start": iso(start), "end": end and iso(end)}
+        dates["recurrence"] = showing.recurrence
+        if not is_public(event):
             return dates | {"published": False}  # its texts stay out of the store too
-        pictures = [
-            link
-            for name in ("IMAGE", "ATTACH")
-            for parameters, link in event.get(name, ())
-            if name == "IMAGE" or parameters.get("FMTTYPE", "").startswith("image/")
-        ]
+        notes = [*remarks, remark] if remark else [*remarks]
+        as_typed = self.settings.events.description_format is not None
         categories = (split_on_unescaped_comma(value) for _, value in event.get("CATEGORIES", ()))
         return dates | {
-            "title": _text(event, "SUMMARY"),
-            "description": _VIDEO_CALL.sub("", _text(event, "DESCRIPTION")),
-            "cancelled": _text(event, "STATUS").upper() == "CANCELLED",
+            "title": unescaped(text_of(event, "SUMMARY")),
+            "description": description(event, as_typed, notes),
+            "cancelled": is_cancelled(event),
             "published": True,
-            "categories": tuple(name for names in categories for name in names),
-            "place_address": _text(event, "LOCATION"),
-            "url": _text(event, "URL") or None,
-            "pictures": tuple(pictures) or None,
+            "categories": tuple(unescaped(name) for names in categories for name in names),
+            "place_address": unescaped(text_of(event, "LOCATION")),
+            "place_coordinates": _coordinates(event),
+            "url": text_of(event, "URL") or None,
+            "pictures": _pictures(event) or None,
+            "remarks": tuple(notes) or None,
         }
 
 
-def _newest(revisions: list[Revision]) -> list[Revision]:
-    """Of several revisions of one date or series, those with the highest SEQUENCE."""
+def _coordinates(event: Properties) -> str | None:
+    """The latitude, a comma and the longitude."""
+    parts = (part.strip().removeprefix("+") for part in text_of(event, "GEO").split(";"))
+    return ", ".join(filter(None, parts)) or None
 
-    def rank(revision: Revision) -> tuple[str, int]:
-        sequence = _text(revision.event, "SEQUENCE")
-        number = int(sequence[:15]) if sequence.isdecimal() else 0
-        return _text(revision.event, "RECURRENCE-ID"), number
 
-    highest = dict(sorted(map(rank, revisions)))
-    return [revision for revision in revisions if rank(revision) in highest.items()]
+def _pictures(event: Properties) -> tuple[str, ...]:
+    return tuple(
+        link
+        for name in ("IMAGE", "ATTACH")
+        for parameters, link in event.get(name, ())
+        if name == "IMAGE" or parameters.get("FMTTYPE", "").startswith("image/")
+    )

@@ -6,12 +6,13 @@ from typing import Self
 
 from ...errors import require
 from ...model import Kind
+from ...pipes.fieldmap import supplied
 from ...pipes.rules import Dialect
 from ...support.settings import Text
 from ..contract import Context, FileSource, Mapped, Reader
 from ..fetching import UTF_8, check_encoding
 from ..files import SourceFile, source_file
-from ..mapping import PROBLEM
+from ..mapping import PROBLEM, REMARKS
 from ..samples import SAMPLE, Origin, Probing, Table, sampled
 
 _FIELDS = (
@@ -19,6 +20,9 @@ _FIELDS = (
     *("categories", "place_address", "url", "pictures"),
 )
 """Those that the reader fills, each in a column of its name."""
+_SUPPLIED = {"place_coordinates": supplied("coordinates"), "problem": PROBLEM, "remarks": REMARKS}
+"""The reader fills these too. Stored rows may lack them."""
+_COLUMNS = {name: name for name in _FIELDS} | _SUPPLIED
 
 
 class CalendarSource(FileSource, kw_only=True, frozen=True):
@@ -33,7 +37,7 @@ class CalendarSource(FileSource, kw_only=True, frozen=True):
         return CalendarReader(self, self.encoding, context)
 
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
-        return {name: [name] for name in _FIELDS} | {"problem": [PROBLEM]}
+        return {name: [column] for name, column in _COLUMNS.items()}
 
     def checked(self, key: str, folder: Path) -> Self:
         require(not self.events.fields, f"{key}.events.fields", "a calendar needs no mapping.")
@@ -54,9 +58,10 @@ class CalendarSource(FileSource, kw_only=True, frozen=True):
 
 
 def _sample(file: SourceFile, encoding: str) -> list[Table]:
-    from .components import components, properties
+    from .components import components
+    from .content import properties
 
-    found = (properties(c)[0] for c in components(file, encoding) if c.name == "VEVENT")
+    found = (properties(c).found for c in components(file, encoding) if c.name == "VEVENT")
     public = (event for event in islice(found, SAMPLE) if "CLASS" not in event)
     header = ("SUMMARY", "DTSTART", "LOCATION", "DESCRIPTION")
     rows = (
