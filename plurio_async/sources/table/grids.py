@@ -2,15 +2,12 @@
 
 import csv
 import io
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 
 from ...errors import SourceError
-from ...model.values import Value
 from ..fetching import decoding
 from ..files import SourceFile
-
-Grid = Iterator[Sequence[Value] | csv.Error]
-"""The rows of one sheet. An error stands for a line that cannot be split into cells."""
+from .cells import Grid, Sheet
 
 WORKBOOKS = ("xlsx", "xlsm", "xls", "ods")
 LONGEST_ROW = 64 * 2**20
@@ -23,7 +20,7 @@ class Unended(list[str]):
 
 def grids(
     file: SourceFile, form: str, encoding: str, sheet: str | None
-) -> Generator[tuple[str, Grid], None, None]:
+) -> Generator[Sheet, None, None]:
     """Each way to read the file: its sheets by name, or its text under each delimiter."""
     if form in WORKBOOKS:
         from .workbooks import sheets
@@ -33,7 +30,7 @@ def grids(
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))  # the limit is the process's
     for delimiter in ",;\t|":
         with file.open_text(encoding, newline="") as text:
-            yield "", _rows(_Lines(text), delimiter, encoding)
+            yield Sheet("", _rows(_Lines(text), delimiter, encoding))
 
 
 class _Lines:

@@ -18,9 +18,10 @@ from ...support.settings import Text
 from ..contract import Context, EventSection, FileSource, Mapped, Reader, Section, Send
 from ..fetching import UTF_8, check_encoding, suffix
 from ..files import SourceFile, source_file
-from ..mapping import PROBLEM, ROW_NUMBER
+from ..mapping import PROBLEM, REMARKS, ROW_NUMBER
 from ..samples import SAMPLE, Origin, Probing, Table, sampled
-from .grids import WORKBOOKS, Grid, grids
+from .cells import Sheet, visible
+from .grids import WORKBOOKS, grids
 from .rows import HEADER_WITHIN, rows_in
 
 
@@ -49,7 +50,7 @@ class TableSource(FileSource, kw_only=True, frozen=True):
         return TableReader(self, context)
 
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
-        return {"row_number": [ROW_NUMBER], "problem": [PROBLEM]} | configured
+        return {"row_number": [ROW_NUMBER], "problem": [PROBLEM], "remarks": [REMARKS]} | configured
 
     def checked(self, key: str, folder: Path) -> Self:
         check_encoding(key, self.encoding)
@@ -77,7 +78,7 @@ class TableSource(FileSource, kw_only=True, frozen=True):
 
     def grids(
         self, file: SourceFile, location: Location, sheet: str | None
-    ) -> Generator[tuple[str, Grid], None, None]:
+    ) -> Generator[Sheet, None, None]:
         """`file` is that of `location`."""
         return grids(file, self.format or suffix(location), self.encoding, sheet)
 
@@ -100,18 +101,25 @@ class TableReader(Reader):
         sheet = getattr(self.settings, table.kind).sheet
         try:
             with closing(self.settings.grids(file, location, sheet)) as candidates:
-                yield from rows_in(table, candidates, quote_header=not location.is_url)
+                yield from rows_in(
+                    table,
+                    candidates,
+                    id_from=self.settings.events.id_from or (),
+                    quote_header=not location.is_url,
+                    tell=self.context.notes.append,
+                )
         except SourceError as error:
             raise SourceError(f"{location.shown}: {error}") from None
 
 
-def _sheets(candidates: Generator[tuple[str, Grid], None, None]) -> list[Table]:
+def _sheets(candidates: Generator[Sheet, None, None]) -> list[Table]:
     tables: dict[str, Table] = {}
     failure = None
     with closing(candidates):
-        for name, grid in candidates:
+        for name, grid, _ in candidates:
             try:
-                rows = [cells for cells in islice(grid, SAMPLE) if isinstance(cells, list)]
+                lists = (cells for cells in islice(grid, SAMPLE) if isinstance(cells, list))
+                rows = [list(map(visible, cells)) for cells in lists]
             except SourceError as error:
                 failure = error
                 continue

@@ -4,56 +4,50 @@ The library keeps a value for every cell up to the furthest that is filled, and 
 memory runs out. So a sheet is measured before it is loaded.
 """
 
-import posixpath
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date, datetime, time, timedelta
 from io import BytesIO
-from typing import IO, Any
+from typing import Any
 
 from lxml import etree
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
 
 from ...errors import SourceError
-from ...model.values import Value
+from ...model import DAY
+from ...model.values import Value, filled
 from ...pipes.fieldmap import column_key
-from ...support import safe_xml
-from ...support.stopping import checkpoint
 from ..files import SourceFile
+from .cells import USUAL_EPOCH, BadCell, LinkedCell, MergedCell, Patch, Sheet, error_cell
+from .ods import Ods
+from .xlsx import Xlsx
 
 LARGEST_WORKBOOK = 200 * 2**20
 LARGEST_EXPANDED = 512 * 2**20
-MOST_CELLS = 10_000_000
-"""In the rectangle from A1 to the last filled row and column."""
 
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+_AS_THEY_ARE = frozenset({str, float, int, bool})
+_HALF_A_SECOND = timedelta(milliseconds=500)
 
-Cells = Iterator[list[Value]]
+Cells = list[list[Value]]
 
 
-def sheets(file: SourceFile, wanted: str | None) -> Iterator[tuple[str, Cells]]:
+def sheets(file: SourceFile, wanted: str | None) -> Iterator[Sheet]:
     """The one of that name, or else all that are visible."""
     if file.size > LARGEST_WORKBOOK:
         raise SourceError(f"it is larger than {LARGEST_WORKBOOK >> 20} MB. Save it as CSV.")
     with file.open() as stream:
         content = stream.read(LARGEST_WORKBOOK)
     with _reading():
-        archive = _archive(content)
-        is_ods = archive is not None and "content.xml" in archive.namelist()
-        if archive and is_ods:  # all its sheets are loaded as it is opened
-            _measure_ods(archive.open("content.xml"))
+        xml = _xml_of(content)
         book = CalamineWorkbook.from_filelike(BytesIO(content))
-
-    def cells(name: str) -> Cells:
-        with _reading():
-            if archive and not is_ods:
-                _measure_xlsx(name, archive.open(_part_of(archive, name)))
-            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-            rows = _rows(sheet, () if is_ods else sheet.merged_cell_ranges or ())
-        yield from rows
-
     with book:
         names = [
             sheet.name
@@ -67,7 +61,7 @@ def sheets(file: SourceFile, wanted: str | None) -> Iterator[tuple[str, Cells]]:
         if not names:
             raise SourceError(f'it has no sheet "{wanted}", only {", ".join(book.sheet_names)}')
         for name in names:
-            yield name, cells(name)
+            yield Sheet(name, _grid(book, xml, name), xml.epoch if xml else USUAL_EPOCH)
 
 
 @contextmanager
@@ -79,97 +73,80 @@ def _reading() -> Iterator[None]:
         raise SourceError(f"it is not a readable workbook: {error}") from None
 
 
-def _rows(sheet: Any, merged: Any) -> list[list[Value]]:
-    rows: list[list[Value]] = sheet.to_python(skip_empty_area=False)
-    # A date or a place in cells merged downwards holds for each of those rows.
-    for (top, left), (bottom, _) in merged:
-        for row in rows[top + 1 : bottom + 1]:
-            if left < len(row):
-                row[left] = rows[top][left]
-    return rows
-
-
-def _archive(content: bytes) -> zipfile.ZipFile | None:
+def _xml_of(content: bytes) -> Xlsx | Ods | None:
     """None for the old binary format, whose sheets have at most 17 million cells."""
     if not content.startswith(b"PK"):
         return None
     archive = zipfile.ZipFile(BytesIO(content))
     if sum(member.file_size for member in archive.infolist()) > LARGEST_EXPANDED:
         raise SourceError(f"it expands to more than {LARGEST_EXPANDED >> 20} MB. Save it as CSV.")
-    return archive
+    return Ods(archive) if "content.xml" in archive.namelist() else Xlsx(archive)
 
 
-def _part_of(archive: zipfile.ZipFile, name: str) -> str:
-    """Where an xlsx file keeps the sheet."""
-    parts = {part.replace("\\", "/").lower(): part for part in archive.namelist()}
-
-    def target(relations: str, wanted: Callable[[etree._Element], bool]) -> str:
-        listed = safe_xml.parse(archive.read(parts[relations]))
-        found = next((link.get("Target", "") for link in listed if wanted(link)), "")
-        base = posixpath.dirname(posixpath.dirname(relations))
-        return posixpath.normpath(posixpath.join("/", base, found))[1:].lower()
-
-    book = target("_rels/.rels", lambda link: link.get("Type", "").endswith("/officeDocument"))
-    listed = safe_xml.parse(archive.read(parts[book])).iter("{*}sheet")
-    attributes = {sheet.get("name"): sheet.attrib for sheet in listed}[name]
-    relation = next(value for key, value in attributes.items() if key.endswith("}id"))
-    folder, file = posixpath.split(book)
-    relations = posixpath.join(folder, "_rels", f"{file}.rels")
-    return parts[target(relations, lambda link: link.get("Id") == relation)]
+def _grid(book: CalamineWorkbook, xml: Xlsx | Ods | None, name: str) -> Iterator[list[Value]]:
+    with _reading():
+        rows = _loaded(book, xml, name)
+    for row in rows:
+        yield [cell if type(cell) in _AS_THEY_ARE else _native(cell) for cell in row]
 
 
-def _streamed(xml: IO[bytes], *tags: str) -> Iterator[etree._Element]:
-    with xml:
-        for _, element in etree.iterparse(xml, tag=tags, huge_tree=True, **safe_xml.OPTIONS):
-            checkpoint()
-            yield element
-            safe_xml.release(element)
+def _loaded(book: CalamineWorkbook, xml: Xlsx | Ods | None, name: str) -> Cells:
+    extent = xml.measure(name) if xml else None
+    is_ods, is_xlsx = isinstance(xml, Ods), isinstance(xml, Xlsx)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods, load_hyperlinks=is_xlsx)
+    rows: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    if xml and extent and extent.needs_patches:
+        # The library stops at the last value, and a formula without a result has none.
+        rows += ([] for _ in range(extent.rows - len(rows)))
+        for row in rows:
+            row += [""] * (extent.columns - len(row))
+        _apply(xml.patches(name), rows)
+    if is_xlsx:
+        _apply(_links(sheet), rows)
+    if not is_ods:
+        _apply(_merged(sheet), rows)
+    return list(rows)
 
 
-def _measure_xlsx(name: str, xml: IO[bytes]) -> None:
-    number = width = 0
-    for row in _streamed(xml, "{*}row"):
-        number = int(row.get("r") or number + 1)
-        # A cell without children has only a style.
-        if (last := next((cell for cell in reversed(row) if len(cell)), None)) is not None:
-            width = max(width, _column_number(last.get("r", "")) or row.index(last) + 1)
-            _check_extent(name, number, width)
+def _links(sheet: CalamineSheet) -> Iterator[Patch]:
+    for link in sheet.hyperlinks:
+        (top, left), (bottom, right) = link.range
+        if link.target:
+            target = f"{link.target}#{link.location}" if link.location else link.target
+            yield Patch(range(top, bottom + 1), range(left, right + 1), LinkedCell(target))
 
 
-def _column_number(reference: str) -> int:
-    number = 0
-    for letter in filter(str.isalpha, reference.upper()):
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number
+def _merged(sheet: CalamineSheet) -> Iterator[Patch]:
+    """A date or a place in cells merged downwards holds for each of those rows."""
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        yield Patch(range(top + 1, bottom + 1), range(left, left + 1), MergedCell())
 
 
-def _measure_ods(xml: IO[bytes]) -> None:
-    number = width = 0
-    for element in _streamed(xml, f"{_TABLE}table-row", f"{_TABLE}table"):
-        if element.tag == f"{_TABLE}table":
-            number = width = 0
-            continue
-        number += int(element.get(f"{_TABLE}number-rows-repeated", 1))
-        column = filled_to = 0
-        for cell in element:
-            column += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-            if cell.get(_VALUE_TYPE) or cell.get(f"{_TABLE}formula"):
-                filled_to = column
-        if filled_to:
-            width = max(width, filled_to)
-            table = next(element.iterancestors(f"{_TABLE}table"), element)
-            _check_extent(table.get(f"{_TABLE}name", ""), number, width)
+def _apply(patches: Iterable[Patch], rows: Cells) -> None:
+    for area, columns, content in patches:
+        for number in range(area.start, min(area.stop, len(rows))):
+            row = rows[number]
+            for column in range(columns.start, min(columns.stop, len(row))):
+                if isinstance(content, MergedCell):
+                    row[column] = rows[number - 1][column]
+                elif not isinstance(content, LinkedCell):
+                    row[column] = content
+                elif _can_be_clicked(row[column]):
+                    row[column] = LinkedCell(content.target, _native(row[column]))
 
 
-def _check_extent(name: str, rows: int, columns: int) -> None:
-    if rows * columns > MOST_CELLS:
-        raise SourceError(
-            f'the sheet "{name}" is filled as far as row {rows} and column {_letters(columns)}, '
-            f"which makes more than the limit of {MOST_CELLS:,} cells. Delete any stray cells "
-            "beyond the table, or save it as CSV."
-        )
+def _can_be_clicked(cell: Value) -> bool:
+    """A link outlives the text that is deleted from its cell."""
+    return filled(cell) and not isinstance(cell, CellError | BadCell | LinkedCell)
 
 
-def _letters(column: int) -> str:
-    higher, last = divmod(column - 1, 26)
-    return (_letters(higher) if higher else "") + chr(ord("A") + last)
+def _native(cell: Value) -> Value:
+    """A time is a fraction of a day, which may fall just short of the second that it shows."""
+    if isinstance(cell, CellError):
+        return error_cell(cell.value)
+    if isinstance(cell, datetime) and cell.microsecond and cell.date() < date.max:
+        return (cell + _HALF_A_SECOND).replace(microsecond=0)
+    if isinstance(cell, time) and cell.microsecond:
+        rounded = (datetime.combine(date.min, cell) + _HALF_A_SECOND).replace(microsecond=0)
+        return rounded.time() if rounded.date() == date.min else DAY
+    return cell
