@@ -100,6 +100,7 @@ def test_text_and_location(site):
         "DTSTART:soon",
         "DTSTART:20310501\nno property",
         "X-A:b",
+        "DTSTART:20310501\nLOCATION:At the\nsource of the Alzette",
         "DTSTART:20310501\nDTSTART:20310502",
         "DTSTART:20310501\nRRULE:FREQ=DAILY;\nCOUNT=3",
         "DTSTART:20310501\nSTATUS=CANCELLED",

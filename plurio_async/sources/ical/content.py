@@ -53,7 +53,8 @@ def properties(component: Component) -> Content:
 
 
 def _is_a_property(word: str) -> bool:
-    return word.upper() in _READ or word.startswith("X-") or word in TypesFactory.types_map
+    known = word in _READ or word.startswith("X-") or word in TypesFactory.types_map
+    return known and word.isupper()
 
 
 def _parts(line: str) -> tuple[Parameters, str]:
