@@ -18,7 +18,7 @@ from plurio_async.cli import main
 from plurio_async.config.settings import Config
 from plurio_async.outputs import OUTPUT_TYPES
 from plurio_async.outputs.contract import OutputSettings
-from plurio_async.pipes.fields import FIELDS
+from plurio_async.pipes.fields import MAPPABLE
 from plurio_async.sources import SOURCE_TYPES
 from plurio_async.sources.contract import SourceSettings
 from plurio_async.support.settings import Settings
@@ -75,7 +75,7 @@ def test_the_settings_reference_is_complete_and_current():
 def test_every_field_command_option_and_public_name_is_documented():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [
-        f for fields in FIELDS.values() for f in fields if f"`{f}`" not in text_of("fields.md")
+        f for fields in MAPPABLE.values() for f in fields if f"`{f}`" not in text_of("fields.md")
     ] == []
     assert [
         name for name in plurio_async.__all__ if not re.search(rf"[`.]{name}\b", text_of("api.md"))

@@ -9,6 +9,7 @@ from ..pipes.fieldmap import FieldMap
 class RowFilter:
     def __init__(self, only: Mapping[str, Value | Sequence[Value]], table: FieldMap) -> None:
         self._separator = table.separator
+        self._problem = table.getters.get("problem", lambda _: None)
         self._wanted = {
             table.position(column): set(
                 map(_comparable, given if isinstance(given, list) else [given])
@@ -17,9 +18,13 @@ class RowFilter:
         }
 
     def kept(self, rows: list[Row]) -> list[Row]:
-        """Those that have one of the wanted values in each of the columns."""
+        """Those that have one of the wanted values in each column, or cannot be read."""
         for position, wanted in self._wanted.items():
-            rows = [row for row in rows if not wanted.isdisjoint(self._values(row[position]))]
+            rows = [
+                row
+                for row in rows
+                if self._problem(row) or not wanted.isdisjoint(self._values(row[position]))
+            ]
         return rows
 
     def _values(self, cell: Value) -> list[str]:

@@ -20,8 +20,9 @@ class Address(Struct, frozen=True, omit_defaults=True, gc=False):
     """The whole address as typed, if it says more than the parts, or could not be split."""
 
     def street_line(self) -> str:
-        if self.country in ("DE", "BE", "NL", "AT", "CH"):
-            return f"{self.street} {self.number}".strip()
+        number_last = f"{self.street} {self.number}".strip()
+        if self.country in ("DE", "BE", "NL", "AT", "CH") or number_last in self.typed:
+            return number_last
         return _listed(self.number, self.street) if self.street else ""
 
     def __str__(self) -> str:

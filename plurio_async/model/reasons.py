@@ -142,8 +142,6 @@ class Reason(Enum):
     CALENDAR_OVERFLOW = _Wording("One of its dates is out of range.")
     CALENDAR_DURATION = _Wording('"{value}" is not a duration.')
     CALENDAR_ZONE = _Wording('The time zone "{name}" is unknown.')
-    CALENDAR_OWN_ZONE = _Wording("It repeats in a time zone that only this file defines.")
-    CALENDAR_EXRULE = _Wording("Its EXRULE cannot be read.")
     CALENDAR_PERIODS = _Wording("Its RDATE gives periods, which cannot be read.")
     CALENDAR_RANGE = _Wording("A change to all following dates (RANGE) cannot be read.")
 

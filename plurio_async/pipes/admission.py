@@ -8,7 +8,7 @@ from ..model import FREE, Ages, Note, Price, Reason, Record, Unreadable
 from ..model.values import Value, as_text, excerpt, filled, key_of, several
 from .ages import OLDEST, read_ages
 from .flags import read_flag
-from .prices import price_wording, read_prices
+from .prices import read_prices
 from .rules import Reading
 from .text import line, wording
 
@@ -69,7 +69,7 @@ def read_cost(price: Value, free: Value) -> Cost:
         why = Reason.NOT_FREE_FOR_ALL()
         prices = ()
         refusals = refusals or [Reason.PRICE_UNREADABLE(value=excerpt(several(price)), why=why)]
-    typed = "\n".join(map(price_wording, several(price))) if says_more or refusals else ""
+    typed = "\n".join(map(as_text, several(price))) if says_more or refusals else ""
     return Cost(prices, typed and wording(typed, "price", notes), (*notes, *refusals))
 
 

@@ -78,7 +78,9 @@ def _read_limits(cursor: Cursor) -> _Limits | None:
     if lead.has("at_most"):
         return _Limits(0, first.years)
     if last := _read_upper_age(cursor, first, lead):
-        return _Limits(first.years, None if cursor.take("or_more") else last.years)
+        or_more = cursor.take("or_more")
+        cursor.take("years")
+        return _Limits(first.years, None if or_more else last.years)
     if cursor.take("or_fewer"):
         return _Limits(0, first.years)
     open_ended = cursor.take("or_more") or lead.has("at_least", "from")
@@ -109,6 +111,8 @@ def _read_upper_age(cursor: Cursor, first: _Age, lead: Token) -> _Age | None:
 def _read_age(cursor: Cursor) -> _Age | None:
     if not (figure := cursor.take("figure")):
         return None
+    if len(figure.text) > 5:
+        raise Unreadable(Reason.NOT_AGES())
     number = float(figure.text.replace(",", ".").replace("½", ".5"))
     if cursor.peek().has("dash") and cursor.peek(1).has("years"):  # "12-Jährige"
         cursor.position += 1
@@ -131,9 +135,9 @@ def _together(limits: list[_Limits], words: list[Token]) -> Ages:
     first, *others = sorted(limits, key=lambda one: one.youngest)
     oldest = first.oldest
     for one in others:
-        if oldest is None or one.youngest > oldest + 1:
+        if oldest is None or not oldest <= one.youngest <= oldest + 1:
             raise Unreadable(Reason.NOT_AGES())
-        oldest = None if one.oldest is None else max(oldest, one.oldest)
+        oldest = one.oldest
     if any(
         not 0 <= one.youngest <= (OLDEST if one.oldest is None else one.oldest) for one in limits
     ):

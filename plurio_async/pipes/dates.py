@@ -15,7 +15,7 @@ from .status import mentions_a_status
 from .times import LONGEST_HOURS
 from .tokens import typed_text
 from .when.cursor import MONTHS, WhenCursor
-from .when.days import DaySpan, TypedDay, TypedDays, read_days
+from .when.days import DaySpan, TypedDay, TypedDays, lend_years, read_days
 from .when.opening import NO_TIMES, Opening, opening_in
 from .when.phrases import Mark, Phrase, read_phrases
 
@@ -81,7 +81,7 @@ def read_dates(
         day = _day(TypedDay(int(iso[3]), int(iso[2]), int(iso[1])))
         return ((moments.at(day, int(iso[4]) * 60 + int(iso[5]) if iso[4] else None), None),)
     groups = _groups(WhenCursor(text, month_first), until=bool(ends))
-    _lend_years([span for group in groups for span in group.days.spans], ends)
+    lend_years([span for group in groups for span in group.days.spans], ends)
     periods = [list(moments.periods(group)) for group in groups]
     _refuse_overlap(groups, periods)
     return tuple(period for own in periods for period in own)
@@ -162,30 +162,6 @@ def _split(phrases: list[Phrase]) -> list[tuple[TypedDays, list[Phrase]]]:
     return parts
 
 
-def _lend_years(spans: list[DaySpan], ends: date | None) -> None:
-    """A day with no year takes its neighbour's, or the next one to it: "28.11. - 4.1.2032"."""
-    days = [day for span in spans for day in span.ends()]
-    in_a_range = {id(span.first) for span in spans if span.last}
-    if ends and not any(day.year for day in days):
-        days.insert(0, TypedDay(ends.day, ends.month, ends.year))
-        in_a_range.add(id(days[0]))
-
-    def turn_of_the_year(earlier: TypedDay, later: TypedDay) -> int:
-        months_back = (earlier.month or 0) - (later.month or 0)
-        if (earlier.month, earlier.number) <= (later.month, later.number):
-            return 0
-        if months_back < (1 if id(earlier) in in_a_range else 6):  # more likely out of order
-            raise Unreadable(Reason.NOT_A_DATE())
-        return 1
-
-    for earlier, later in reversed(list(pairwise(days))):
-        if earlier.year is None and later.year:
-            earlier.year = later.year - turn_of_the_year(earlier, later)
-    for earlier, later in pairwise(days):
-        if later.year is None and earlier.year and (ends or not later.dotted):
-            later.year = earlier.year + turn_of_the_year(earlier, later)
-
-
 def _day(typed: TypedDay) -> date | None:
     if typed.year is None or typed.month is None:
         raise Unreadable(Reason.NOT_A_DATE())
@@ -244,6 +220,7 @@ class _Moments(NamedTuple):
         for span in group.days.spans:
             for opens, closes in slots:
                 start, end = self._period(span, opens, closes, opening.zone)
+                _check_weekdays(start, end, opening)
                 yield start._replace(opening=rest) if rest else start, end
 
     def _period(
@@ -260,6 +237,14 @@ class _Moments(NamedTuple):
         if span.first.clock or zone or self.named:
             raise Unreadable(Reason.DAYS_WITH_HOURS())
         return Moment(first, opens), Moment(_day(span.last), closes, daily=True)
+
+
+def _check_weekdays(start: Moment, end: Moment | None, opening: Opening) -> None:
+    """In "Sa-So 4.-6.4.2031", the weekdays describe the days, and must fit them."""
+    if not (opening.week and start.day and end and end.day) or (end.day - start.day).days >= 7:
+        return
+    if not (opening.week[start.day.weekday()] and opening.week[end.day.weekday()]):
+        raise Unreadable(Reason.WRONG_WEEKDAY())
 
 
 def _refuse_overlap(groups: list[_Group], periods: list[list[Period]]) -> None:

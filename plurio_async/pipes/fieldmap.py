@@ -53,7 +53,9 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
     flat_place: dict[str, str]
     """Where the row describes its own place: the row's field for each field of that place."""
     extras: tuple[str, ...]
-    """The columns that text templates and `only` name."""
+    """The columns that text templates name."""
+    filtering: tuple[str, ...] = ()
+    """Those that `only` names."""
     defaults: dict[str, Any] = {}
     """For fields that are blank or not mapped."""
     markup: Markup
@@ -64,8 +66,8 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         translated = (one for texts in self.translated.values() for one in texts.values())
         names = (name for one in chain(self.fields.values(), translated) for name in one.names)
         mapped = {column_key(name): name for name in names}
-        extra = {column_key(name): name for name in self.extras if column_key(name) not in mapped}
-        return (*mapped.values(), *extra.values())
+        others = {column_key(name): name for name in self.extras + self.filtering}
+        return (*mapped.values(), *(name for key, name in others.items() if key not in mapped))
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -5,11 +5,11 @@ from datetime import date
 from itertools import compress
 
 from ..errors import Omit, describe
-from ..model import NO_CONTACT, Event, LeftOut, Reason, Record
+from ..model import DAY, NO_CONTACT, Event, LeftOut, Reason, Record
 from ..support.secrets import scrub
 from .additions import add_paragraphs
 from .admission import read_access, read_admission
-from .by_date import set_dates, set_particulars
+from .by_date import put_dates, set_dates, set_particulars
 from .draft import DatedRow, Draft
 from .fields import FIELDS, Field, parse_fields, with_contact
 from .flags import is_published
@@ -42,6 +42,7 @@ class Pipeline:
             self.read_status,
             self.read_dates,
             self.read_details,
+            self.see_what_is_left,
             self.add_paragraphs,
         )
 
@@ -140,6 +141,14 @@ class Pipeline:
             event.online, event.online_url = True, event.online_url or draft.online or ""
         if draft.rows[1:]:
             set_particulars(draft)
+
+    def see_what_is_left(self, draft: Draft) -> None:
+        """Once only its cancelled dates are to come, the event is cancelled."""
+        event = draft.event
+        if event.cancelled_dates:
+            last = max(one.last + DAY * one.overnight for one in event.schedule)
+            if last < event.cancelled_dates[-1].last and last < draft.reading.today():
+                put_dates(event, event.cancelled_dates)
 
     def add_paragraphs(self, draft: Draft) -> None:
         if self._rules.additions:

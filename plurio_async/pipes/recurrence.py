@@ -19,12 +19,11 @@ from zoneinfo import ZoneInfo
 from dateutil.rrule import rrulestr
 from dateutil.tz import tzical
 
-from ..model import DAY, LeftOut, Occurrence, Reason, Unreadable
+from ..model import DAY, MOST_DATES, LeftOut, Occurrence, Reason, Unreadable
 from ..model.values import Value, as_text, excerpt, several
 from .dates import Moment, read_dates
 from .rules import Reading
 
-MOST_DATES = 10_000
 _MOST_RULES = 10
 _MOST_STEPS = 100_000
 _LINE = re.compile(

@@ -6,7 +6,7 @@ import unicodedata
 
 from ..model import Note, Reason
 from ..model.values import LINE, Value, as_text, excerpt, several, shortened
-from ..support.markup import BLOCKS, plain, without_struck
+from ..support.markup import BLOCKS, as_seen, plain, without_struck
 from .passwords import censored
 
 MOST_TAGS = 5000
@@ -64,7 +64,8 @@ def line(value: Value, what: str, notes: list[Note]) -> str:
 
 def wording(value: Value, what: str, notes: list[Note]) -> str:
     """As typed, for the public: plain text, which may have several lines."""
-    lines = (" ".join(line.split()) for line in clean(as_text(value), what, notes).splitlines())
+    typed = clean(as_seen(as_text(value)), what, notes)
+    lines = (" ".join(line.split()) for line in typed.splitlines())
     text = "\n".join(filter(None, lines))
     if len(text) > LONGEST_WORDING:
         notes.append(Reason.SHORTENED(what=what, value=excerpt(text), limit=LONGEST_WORDING))

@@ -81,7 +81,7 @@ def _as_one_range(
     opening = opening_or_typed(f"{as_text(starts[0]).strip()} – {ends[0]}", month_first)
     slots = {slot for day in opening.week or [opening.usual or ()] for slot in day}
     is_one_range = len(slots) == 1 and None not in slots.pop()
-    return opening if is_one_range and not opening.dated else None
+    return opening if is_one_range and not (opening.dated or opening.seasons) else None
 
 
 def _remark(starts: tuple[Value, ...]) -> Opening | None:

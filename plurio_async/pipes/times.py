@@ -8,8 +8,9 @@ from ..model.values import Value
 from .tokens import typed_text
 from .when.clocks import MIDNIGHT
 from .when.cursor import WhenCursor
-from .when.opening import NO_TIMES, Opening, Slots, opening_in
+from .when.opening import NO_TIMES, Opening, Slots
 from .when.phrases import read_phrases
+from .when.seasons import seasonal_opening
 
 LONGEST_HOURS = 2000
 _BY_A_PROGRAM = re.compile(r"([01]\d|2[0-3]):([0-5]\d)(?::\d\d)?")
@@ -28,7 +29,7 @@ def read_opening(value: Value, month_first: bool = False) -> Opening:
             return Opening(((minutes, None),), typed=text)
     cursor = WhenCursor(text, month_first)
     phrases = read_phrases(cursor, begins_with_days=False)
-    opening = opening_in(phrases, text, cursor.says_more)
+    opening = seasonal_opening(phrases, text, cursor.says_more)
     if opening.zone:
         raise Unreadable(Reason.ZONE_WITHOUT_DATE())
     return opening

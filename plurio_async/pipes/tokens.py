@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from ..model import Reason, Unreadable
 from ..model.values import SHORT, Value, as_text
+from ..support.markup import as_seen
 from .vocabulary import PIECE, Roles, Vocabulary, spelling
 
 NEW_LINE = "\n"
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\ufeff]")
 
 
 def typed_text(value: Value, limit: int = SHORT) -> str:
@@ -18,7 +20,7 @@ def typed_text(value: Value, limit: int = SHORT) -> str:
     text = as_text(value)
     if len(text) > limit and len(text := text.strip()) > limit:
         raise Unreadable(Reason.TOO_LONG(limit=limit))
-    lines = unicodedata.normalize("NFC", text).replace("\u200b", "").splitlines()
+    lines = unicodedata.normalize("NFC", _INVISIBLE.sub("", as_seen(text))).splitlines()
     return NEW_LINE.join(filter(None, (" ".join(line.split()) for line in lines)))
 
 

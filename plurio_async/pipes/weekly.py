@@ -7,21 +7,49 @@ from msgspec.structs import replace
 
 from ..model import DAY, Hours, Occurrence, Reason, Unreadable
 from .when.clocks import MIDNIGHT
-from .when.opening import NO_TIMES, Dated, NamedDay, Opening, Slots
+from .when.opening import NO_TIMES, NamedDay, Opening, Slots
 
 _LATEST_NIGHT = 6 * 60
-_MOST_SPECIAL_DAYS = 400
+_LONGEST_PART = 400
+"""Days, of a season or of days with hours of their own."""
 Day = tuple[Hours, ...]
 """The hours of one day. A closed one has none."""
 
 
 def with_opening(period: Occurrence, opening: Opening) -> list[Occurrence]:
     """The period, and apart from it the days that have hours of their own. Raises Unreadable."""
+    found = _in_seasons(period, opening) if opening.seasons else _all_through(period, opening)
+    if not found:
+        raise Unreadable(Reason.NEVER_OPEN())
+    return found
+
+
+def _in_seasons(period: Occurrence, opening: Opening) -> list[Occurrence]:
+    parts = [
+        (part, season.opening)
+        for season in opening.seasons
+        for part in _parts_within(season.first, season.last, period)
+    ]
+    joined: list[tuple[Occurrence, Opening]] = []
+    for part, its_opening in sorted(parts, key=lambda pair: pair[0].first):
+        if joined and part.first <= joined[-1][0].last:
+            raise Unreadable(Reason.HOURS_UNCLEAR())
+        first = part.first
+        if joined and joined[-1][1] == its_opening and joined[-1][0].last + DAY == first:
+            first = joined.pop()[0].first
+        joined.append((replace(period, first=first, last=part.last), its_opening))
+    # Closed days may be named once, at the end, for the whole year.
+    dated = tuple(one for season in opening.seasons for one in season.opening.dated)
+    return [one for part, own in joined for one in _all_through(part, replace(own, dated=dated))]
+
+
+def _all_through(period: Occurrence, opening: Opening) -> list[Occurrence]:
     own = Hours() if period.unbroken else Hours(period.start, period.end)
     special = {
         day: _day(dated.slots, own)
         for dated in opening.dated
-        for day in _days_of(dated, period.first, period.last)
+        for part in _parts_within(dated.first, dated.last, period)
+        for day in part.days()
     }
     usual = opening.week or (opening.usual or NO_TIMES,) * 7
     if not (opening.week or opening.usual) and any(special.values()):
@@ -32,8 +60,6 @@ def with_opening(period: Occurrence, opening: Opening) -> list[Occurrence]:
     differing = {day: hours for day, hours in special.items() if hours != week[day.weekday()]}
     found = _period(Occurrence(period.first, period.last, week=week, closed=tuple(differing)))
     found += (Occurrence(day, day, h.start, h.end) for day, its in differing.items() for h in its)
-    if not found:
-        raise Unreadable(Reason.NEVER_OPEN())
     return found
 
 
@@ -55,23 +81,27 @@ def _clock(minutes: int | None) -> time | None:
     return None if minutes is None else time(minutes // 60 % 24, minutes % 60)
 
 
-def _days_of(dated: Dated, first: date, last: date) -> Iterator[date]:
-    """Those within the period."""
-    over_new_year = (dated.last.month, dated.last.number) < (dated.first.month, dated.first.number)
-    known = dated.first.year or (dated.last.year and dated.last.year - over_new_year)
-    for year in [known] if known else range(first.year - over_new_year, last.year + 1):
-        start, end = _date(dated.first, year), _date(dated.last, year + over_new_year)
-        if end < start or (end - start).days > _MOST_SPECIAL_DAYS:
+def _parts_within(first: NamedDay, last: NamedDay, period: Occurrence) -> Iterator[Occurrence]:
+    """The days from the one to the other, in each year that they may be in."""
+    over_new_year = (last.month, last.number) < (first.month, first.number)
+    known = first.year or (last.year and last.year - over_new_year)
+    years = range(period.first.year - over_new_year, period.last.year + 1)
+    for year in [known] if known else years:
+        start, end = _date(first, year), _date(last, year + over_new_year, or_before=first != last)
+        if end < start or (end - start).days > _LONGEST_PART:
             raise Unreadable(Reason.HOURS_UNCLEAR())
-        if start <= last and end >= first:
-            for named, day in ((dated.first, start), (dated.last, end)):
+        if start <= period.last and end >= period.first:
+            for named, day in ((first, start), (last, end)):
                 if named.weekdays and day.weekday() not in named.weekdays:
                     raise Unreadable(Reason.WRONG_WEEKDAY())
-            yield from Occurrence(max(start, first), min(end, last)).days()
+            yield Occurrence(max(start, period.first), min(end, period.last))
 
 
-def _date(named: NamedDay, year: int) -> date:
+def _date(named: NamedDay, year: int, or_before: bool = False) -> date:
+    """`or_before` lets 29 February stand for the end of that month."""
     try:
+        if or_before and (named.month, named.number) == (2, 29):
+            return date(named.year or year, 3, 1) - DAY
         return date(named.year or year, named.month, named.number)
     except ValueError:
         raise Unreadable(Reason.NOT_A_DAY()) from None

@@ -50,13 +50,13 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: 
     is_events = kind == "events"
     defaults = _defaults(source, language) if is_events else {}
     flat = {own: name for own, name in FLAT_PLACE.items() if name in fields or name in defaults}
-    extras = (*template_columns(source.events.additions), *source.events.only)
     return FieldMap(
         kind=kind,
         fields=fields,
         translated=translated,
         flat_place=flat if is_events and not source.places else {},
-        extras=extras if is_events else (),
+        extras=tuple(template_columns(source.events.additions)) if is_events else (),
+        filtering=tuple(source.events.only) if is_events else (),
         defaults=defaults,
         markup=section.description_format or ("wikitext" if on_pages else "text"),
         separator=section.separator,

@@ -15,6 +15,21 @@ def without_struck(markup: str) -> str:
     return _STRUCK.sub("", markup)
 
 
+_LINE_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol|tr|h\d)\b[^<>]*>", re.I)
+_INLINE_TAG = re.compile(
+    r"</?(?:b|i|u|a|em|strong|span|sup|td|font)\b[^<>]*>|<!--[^<>]*(?:>|$)", re.I
+)
+
+
+def as_seen(typed: str) -> str:
+    """A short value that may have come through a web page's editor. "<12 ans" is no tag."""
+    if "<" in typed:
+        typed = _INLINE_TAG.sub("", _LINE_TAG.sub("\n", without_struck(typed)))
+    return (
+        re.sub(r"&#?\w+;", lambda found: html.unescape(found[0]), typed) if "&" in typed else typed
+    )
+
+
 def plain(markup: str, links: bool = True) -> str:
     """Safe HTML as plain text, with its paragraphs and, if wanted, the addresses of its links."""
     text = markup.replace("<br>", "\n")

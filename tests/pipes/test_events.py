@@ -19,7 +19,7 @@ def test_every_event_is_accounted_for(site):
         {"id": 3, "published": None},
         {"id": 4, "published": "peut-être"},
         {"id": 5, "cancelled": "Annulé"},
-        {"id": 6, "cancelled": "reporté"},
+        {"id": 6, "cancelled": "à voir"},
         {"id": None},
         {"id": 8, "start": "2020-01-01", "end": "permanent"},
         {"id": 9, "description": "x" * 3_000_000},

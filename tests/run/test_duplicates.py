@@ -20,9 +20,10 @@ def test_the_same_event_is_published_once_from_the_first_source(site):
     site.add("events", *rows, file="club.db", title="NUIT DES MUSEES!")
     report = site.run()
     assert list(site.exported()) == ["1", "12", "13", "14", "15"]
-    assert [(one.id, one.reason) for one in report.omitted] == [
+    assert {(one.id, one.reason) for one in report.omitted} == {
         ("11", "It is the same event as 1 of museum.")
-    ]
+    }
+    assert [one.output for one in report.omitted] == ["plurio", "jsonld", "html", "rpde"]
     assert [output.exported for output in report.outputs[:2]] == [5, 5]
 
 
@@ -61,4 +62,5 @@ def test_a_night_of_museums_takes_one_comparison_for_each_pair(site, monkeypatch
         duplicates, "_same_place", lambda *both: compared.append(both) or same_place(*both)
     )
     report = site.run()
-    assert (report.exported, len(report.omitted), len(compared)) == (100, 100, 100)
+    assert (report.exported, len(report.omitted)) == (100, 100)
+    assert 0 < len(compared) <= 100

@@ -34,6 +34,11 @@ def night(folder, **options):
     return asyncio.run(plurio_async.harvest(config, now=datetime(2031, 1, 3), **options))
 
 
+def without_the_lecture(content):
+    events = re.split(rb"\n(?=<event>|BEGIN:VEVENT|\{)", unnumbered(content))
+    return [event for event in events if b"Lecture" not in event]
+
+
 def items(folder):
     with closing(sqlite3.connect(folder / "plurio.db")) as store:
         sql = "SELECT change, id, data FROM feed ORDER BY change"
@@ -51,15 +56,20 @@ def test_the_views_show_what_they_showed(folder, migrated):
 
 
 @pytest.mark.parametrize("options", [{}, {"offline": True}, {"only": ["club"]}])
-def test_the_next_night_changes_nothing(folder, options):
+def test_the_next_night_changes_only_a_price_that_is_now_shown(folder, options):
     before = items(folder)
     report = night(folder, **options)
     assert report.exit_code == 0, report.problems()
-    assert (report.new.count, report.changed.count, report.gone.count) == (0, 0, 0)
-    assert items(folder) == before
+    assert (report.new.count, report.gone.count) == (0, 0)
+    changed = [] if "only" in options else ["2"]
+    assert [one.id for one in report.changed.examples] == changed
+    assert [key for _, key, _ in set(items(folder)) - set(before)] == ["sheet-event-2"] * len(
+        changed
+    )
     for name in ("plurio.xml", "agenda.ics", "events.jsonld"):
         new, old = ((at / name).read_bytes() for at in (folder / "out", PUBLISHED))
-        assert unnumbered(new) == unnumbered(old)
+        assert (b"sur demande" in new, b"sur demande" in old) == (bool(changed), False)
+        assert without_the_lecture(new) == without_the_lecture(old)
     assert "Row 10: It has 13 cells under 11 headings. Quote the delimiters in it." in [
         one.reason for one in report.omitted
     ]
@@ -94,6 +104,7 @@ def test_the_feed_goes_on_from_its_last_number(folder):
         page = feed.page(store, "rpde", last, 10)
     assert [(key, bool(data)) for _, key, data in page] == [
         ("sheet-event-11", True),
+        ("sheet-event-2", True),  # its price is now shown as typed
         ("sheet-event-1", False),
     ]
 

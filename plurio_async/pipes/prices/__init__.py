@@ -1,22 +1,18 @@
 """Prices as people type them. There is a result only if every number has a role."""
 
-import html
 import re
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
 from ...model import Price, Reason, Unreadable
-from ...model.values import Value, as_text
-from ...support.markup import without_struck
+from ...model.values import Value
 from ..tokens import typed_text
 from .amounts import checked, find_amounts, tokenise
 from .offers import is_for_everyone, offers_in
 
 LONGEST_PRICE = 2000
 _PLAIN_NUMBER = re.compile(r"(0|[1-9]\d{0,2})(?:[.,](\d\d?))?(?: ?€)?", re.A)
-_LINE_TAG = re.compile(r"</?(?:br|p|div|li|ul|tr|h\d)\b[^<>]*>", re.I)
-_OTHER_TAG = re.compile(r"</?(?:b|i|u|a|em|strong|span|sup|td|font)\b[^<>]*>", re.I)
 
 
 class Tariffs(NamedTuple):
@@ -27,20 +23,11 @@ class Tariffs(NamedTuple):
     """False for "free for members", which says nothing of what others pay."""
 
 
-def price_wording(value: Value) -> str:
-    """What a reader sees of it. What is struck out no longer holds."""
-    text = as_text(value)
-    if ("<" in text or "&" in text) and len(text) < LONGEST_PRICE * 4:
-        text = _OTHER_TAG.sub("", _LINE_TAG.sub("\n", without_struck(text)))
-        text = html.unescape(text)
-    return text
-
-
 @lru_cache(4096, typed=True)
 def read_prices(value: Value) -> Tariffs:
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         return Tariffs((Price(checked(float(value))),))
-    text = typed_text(price_wording(value), LONGEST_PRICE)
+    text = typed_text(value, LONGEST_PRICE)
     if plain := _PLAIN_NUMBER.fullmatch(text):
         return Tariffs((Price(float(f"{plain[1]}.{plain[2] or 0}")),))
     tokens = tokenise(text)

@@ -38,7 +38,7 @@ class Amounts:
 
 
 @dataclass
-class _Run:
+class _Numbers:
     """Numbers, of which each but the last is followed by a link such as "-"."""
 
     numbers: list[Token]
@@ -72,7 +72,7 @@ def _unclear() -> Unreadable:
 
 def _read_run(cursor: Cursor) -> Amounts | None:
     """None for numbers that count something else."""
-    run = _Run([], [], cursor.position)
+    run = _Numbers([], [], cursor.position)
     sign_first = bool(cursor.take("euro"))
     run.numbers.append(cursor.tokens[cursor.position])
     cursor.position += 1
@@ -95,12 +95,13 @@ def _read_run(cursor: Cursor) -> Amounts | None:
     return Amounts(list(map(checked, values)), run.start, cursor.position, is_a_range)
 
 
-def _links_to_a_number(cursor: Cursor, run: _Run, sign_first: bool) -> bool:
+def _links_to_a_number(cursor: Cursor, run: _Numbers, sign_first: bool) -> bool:
     link = cursor.peek()
     if not cursor.peek(1).has("figure") or (sign_first and cursor.peek(2).has("counted", "euro")):
         return False
     if link.has("and"):
-        return run.start > 0 and cursor.tokens[run.start - 1].has("between")
+        between = run.start > 0 and cursor.tokens[run.start - 1].has("between")
+        return between or cursor.peek(2).has("counted")
     return link.has("dash", "slash", "to", "or")
 
 
@@ -120,6 +121,10 @@ def _are_cents(cursor: Cursor) -> bool:
     number, after = cursor.peek(), cursor.peek(1)
     if not (number.has("figure") and len(number.text) == 2) or after.has("euro", "counted"):
         return False
+    if after.glued and (
+        after.has("word") or (cursor.peek(2).has("figure") and not after.has("comma"))
+    ):
+        return cursor.peek(3).has("euro")  # "7€50/5€", but not "9 €18-25 ans"
     return number.glued or (cursor.peek(-1).has("word") and not after.has("word"))
 
 
@@ -130,7 +135,7 @@ def _take_cents(cursor: Cursor) -> float:
     return int(cursor.peek(-1).text) / 100
 
 
-def _counts_something(run: _Run, before: Cursor, after: Cursor) -> bool:
+def _counts_something(run: _Numbers, before: Cursor, after: Cursor) -> bool:
     """Whether the words around them make them ages, people, hours, a category or the like."""
     previous, following = before.peek(), after.peek()
     if following.has("counted") or (following.has("word") and following.glued):
@@ -166,7 +171,7 @@ def _has_an_amount_beside(before: Cursor, after: Cursor) -> bool:
     return False
 
 
-def _check(run: _Run, before: Cursor, after: Cursor) -> None:
+def _check(run: _Numbers, before: Cursor, after: Cursor) -> None:
     """Raises Unreadable unless the numbers are certainly amounts."""
     previous, first = before.peek(), after.tokens[run.start]
     if previous.has("dash") and first.glued and (not previous.glued or not before.peek(1).kind):
@@ -185,7 +190,7 @@ def _check(run: _Run, before: Cursor, after: Cursor) -> None:
         raise _unclear()
 
 
-def _is_one_list(run: _Run, previous: Token) -> bool:
+def _is_one_list(run: _Numbers, previous: Token) -> bool:
     """ "6-12 - 5 €" and "moins de 12 / 5 €" are not."""
     if len({link.text for link in run.links}) > 1 or previous.has("age_limit", "numbered"):
         return False

@@ -65,12 +65,11 @@ class Offer:
     def is_a_way_in(self) -> bool:
         """False for what is paid for something else. Raises Unreadable if that is not clear."""
         lead, trail = self.own_words()
-        # What follows "including" or "plus" is no name of the amount itself.
-        trail = list(takewhile(lambda token: not token.has("plus", "including", "with"), trail))
+        trail = _before_what_it_includes(trail)
         words = [token for token in (*lead, *trail) if token.has("word")]
         nouns = [token for token in lead if token.has(*_NOUNS)]
         if any(token.has("discount", "own_choice") for token in words):
-            return self._certainly_not(words, unless=("ticket",) if self.amounts.in_words else ())
+            return self.amounts.in_words
         if _is_added(lead):
             return self._certainly_not(
                 nouns[-1:], unless=("ticket", "who") * (lead[-1].text != "+")
@@ -79,7 +78,7 @@ class Offer:
             return self._certainly_not(
                 [*words, *lead], unless=("ticket", "who", "with", "including")
             )
-        if not words and self.explains and any(t.has("extra") for t in self.explains.trail):
+        if not words and self.explains and any(t.has("extra", "plus") for t in self.explains.trail):
             return False
         unknown = [token for token in words if not token.roles]
         if unknown and not any(token.has("ticket", "who", "counted") for token in words):
@@ -90,6 +89,14 @@ class Offer:
         if any(token.has(*unless) and not token.has("extra") for token in words):
             raise Unreadable(Reason.PRICE_OR_EXTRA())
         return False
+
+
+def _before_what_it_includes(trail: list[Token]) -> list[Token]:
+    """In "5 € inkl. Material" and "5 € (repas compris)", the amount is not that of the extra."""
+    kept = list(takewhile(lambda token: not token.has("plus", "including", "with"), trail))
+    if len(kept) < len(trail) and trail[len(kept)].has("including"):
+        return list(takewhile(lambda token: not token.has("open"), kept))
+    return kept
 
 
 def _is_added(lead: list[Token]) -> bool:

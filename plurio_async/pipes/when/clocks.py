@@ -18,7 +18,7 @@ NOON, MIDNIGHT = 720, 1440
 _ZONES = {"utc": 0, "utc+1": 1, "utc+2": 2}
 
 
-class Clock(Struct, frozen=True):
+class TypedTime(Struct, frozen=True):
     minutes: int
     """As the digits say, if it is not `certain`."""
     certain: bool
@@ -36,16 +36,16 @@ class Times(Struct, frozen=True):
 
 
 class _Range(Struct, frozen=True):
-    start: Clock | None
-    end: Clock | None
+    start: TypedTime | None
+    end: TypedTime | None
 
 
-def read_clock(cursor: WhenCursor) -> Clock | None:
+def read_clock(cursor: WhenCursor) -> TypedTime | None:
     """Like every reader here, it leaves the cursor where it was if it finds nothing."""
     if cursor.peek().text == "12" and cursor.peek(1).has("noon", "midnight"):
         cursor.position += 1
     if named := cursor.take("noon", "midnight"):
-        return Clock(NOON if named.has("noon") else MIDNIGHT, certain=True)
+        return TypedTime(NOON if named.has("noon") else MIDNIGHT, certain=True)
     after_t = cursor.peek(-1).has("iso_time") and cursor.peek().glued
     if not (digits := _digits(cursor, after_t)):
         return None
@@ -58,7 +58,7 @@ def read_clock(cursor: WhenCursor) -> Clock | None:
         raise Unreadable(Reason.NOT_A_TIME())
     if half:
         hour = hour % 12 + (12 if half == "pm" else 0)
-    return Clock(
+    return TypedTime(
         hour * 60 + minute,
         certain=bool(half or unit or hour > 12 or digits[0].startswith("0")),
         half=half,
@@ -85,6 +85,8 @@ def _minutes_after_unit(cursor: WhenCursor) -> list[str]:
     """As in "14h30" and "14 Uhr 30", but not in "7h 18h" or "12 Uhr 15-18 Uhr"."""
     token, following = cursor.peek(), cursor.peek(1)
     if not token.has("number") or len(token.text) != 2:
+        return []
+    if following.has("dot") and cursor.peek(2).has(*MONTHS):
         return []
     if not token.glued:
         may_be_an_hour = 0 < int(token.text) <= 24 and following.has("to", "dash")
@@ -180,7 +182,7 @@ def _read_range(cursor: WhenCursor) -> _Range | None:
     return _Range(start, None)
 
 
-def _rough_clock(cursor: WhenCursor) -> Clock | None:
+def _rough_clock(cursor: WhenCursor) -> TypedTime | None:
     position = cursor.position
     roughly = cursor.take("about")
     cursor.take_dot()
@@ -191,15 +193,15 @@ def _rough_clock(cursor: WhenCursor) -> Clock | None:
     return clock
 
 
-def _in_the_afternoon(clock: Clock) -> Clock:
+def _in_the_afternoon(clock: TypedTime) -> TypedTime:
     return replace(clock, minutes=clock.minutes % NOON + NOON, certain=True, half="pm")
 
 
 def _sharing_pm(ranges: list[_Range]) -> list[_Range]:
     """In "2 and 4pm" and "2-4pm" both times are after noon; in "11-1pm" one is."""
-    later: Clock | None = None
+    later: TypedTime | None = None
 
-    def shared(clock: Clock | None) -> Clock | None:
+    def shared(clock: TypedTime | None) -> TypedTime | None:
         nonlocal later
         if clock and later and later.half == "pm" and not clock.certain:
             afternoon = _in_the_afternoon(clock)

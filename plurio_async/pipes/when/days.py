@@ -1,12 +1,14 @@
 """Days of the calendar: one, a range, or a list of those, as in "3, 10 et 17 mars 2031"."""
 
 import re
+from calendar import monthrange
 from dataclasses import dataclass
+from datetime import date
 from itertools import pairwise
 
 from ...model import MOST_DATES, Reason, Unreadable
 from ..tokens import Token
-from .clocks import Clock, read_clock
+from .clocks import TypedTime, read_clock
 from .cursor import MONTHS, WhenCursor
 from .weekdays import WEEKDAYS, weekdays_of
 
@@ -35,7 +37,7 @@ class TypedDay:
     """As "le 10" and "10." are."""
     dotted: bool = False
     """It is written as a time could be."""
-    clock: Clock | None = None
+    clock: TypedTime | None = None
     """Only at the ends of an unbroken span."""
 
 
@@ -78,6 +80,24 @@ def read_days(cursor: WhenCursor, expected: bool) -> TypedDays | None:
     return TypedDays(spans, open_ended=lead.has("from") and not spans[0].last)
 
 
+def read_months(cursor: WhenCursor) -> TypedDays | None:
+    """Whole ones, in any year: "d'avril à octobre", "July and August"."""
+    spans = []
+    position = cursor.position
+    while True:
+        cursor.skip("article", "from")
+        if not (first := _take_month(cursor)):
+            break
+        last, position = first, cursor.position
+        if cursor.take("to", "dash") and (month := _take_month(cursor)):
+            last, position = month, cursor.position
+        cursor.position = position
+        spans.append(DaySpan(TypedDay(1, first), TypedDay(monthrange(2000, last)[1], last)))
+        cursor.skip("comma", "and", "slash")
+    cursor.position = position
+    return TypedDays(spans, open_ended=False) if spans else None
+
+
 def _read_span(cursor: WhenCursor, first: TypedDay, between: bool) -> DaySpan:
     position = cursor.position
     by_iso = cursor.peek(-1).has("iso_date")
@@ -97,7 +117,7 @@ def _read_span(cursor: WhenCursor, first: TypedDay, between: bool) -> DaySpan:
     return DaySpan(first)
 
 
-def _read_its_clock(cursor: WhenCursor) -> Clock | None:
+def _read_its_clock(cursor: WhenCursor) -> TypedTime | None:
     position = cursor.position
     cursor.skip("comma", "dash", "at", "iso_time")
     is_a_day = cursor.peek(1).has(*MONTHS) or cursor.peek(2).has(*MONTHS)
@@ -109,7 +129,7 @@ def _read_its_clock(cursor: WhenCursor) -> Clock | None:
     return clock
 
 
-def _clock(cursor: WhenCursor) -> Clock | None:
+def _clock(cursor: WhenCursor) -> TypedTime | None:
     try:
         return read_clock(cursor)
     except Unreadable:  # such as the 30 in "10.05. - 30.05."
@@ -203,7 +223,7 @@ def _take_day_number(cursor: WhenCursor) -> Token | None:
 def _take_month(cursor: WhenCursor) -> int | None:
     if not (token := cursor.take(*MONTHS)):
         return None
-    if cursor.peek(1).has("number", "to", "dash", "comma"):
+    if cursor.peek(1).has("number", "to", "dash", "comma", "colon"):
         cursor.take_dot()
     return next(number for number, month in enumerate(MONTHS, 1) if token.has(month))
 
@@ -238,3 +258,27 @@ def _lend_months(spans: list[DaySpan]) -> None:
             earlier.month = later.month
     if any(day.month is None for day in days):
         raise Unreadable(Reason.NOT_A_DATE())
+
+
+def lend_years(spans: list[DaySpan], ends: date | None) -> None:
+    """A day with no year takes its neighbour's, or the next one to it: "28.11. - 4.1.2032"."""
+    days = [day for span in spans for day in span.ends()]
+    in_a_range = {id(span.first) for span in spans if span.last}
+    if ends and not any(day.year for day in days):
+        days.insert(0, TypedDay(ends.day, ends.month, ends.year))
+        in_a_range.add(id(days[0]))
+
+    def turn_of_the_year(earlier: TypedDay, later: TypedDay) -> int:
+        months_back = (earlier.month or 0) - (later.month or 0)
+        if (earlier.month, earlier.number) <= (later.month, later.number):
+            return 0
+        if months_back < (1 if id(earlier) in in_a_range else 6):  # more likely out of order
+            raise Unreadable(Reason.NOT_A_DATE())
+        return 1
+
+    for earlier, later in reversed(list(pairwise(days))):
+        if earlier.year is None and later.year:
+            earlier.year = later.year - turn_of_the_year(earlier, later)
+    for earlier, later in pairwise(days):
+        if later.year is None and earlier.year and (ends or not later.dotted):
+            later.year = earlier.year + turn_of_the_year(earlier, later)

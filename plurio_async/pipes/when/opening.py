@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ...model import Note, Reason, Unreadable
 from .clocks import Slot, Times
-from .days import TypedDays
+from .days import TypedDay, TypedDays
 from .phrases import Mark, Phrase
 from .weekdays import EVERY_DAY, Weekdays
 
@@ -39,6 +39,8 @@ class Opening(Struct, frozen=True):
     week: tuple[Slots, ...] = ()
     """In place of `usual`, from Monday on."""
     dated: tuple[Dated, ...] = ()
+    seasons: "tuple[Season, ...]" = ()
+    """In place of all those. Outside them it is closed."""
     zone: tzinfo | None = None
     typed: str = ""
     says_more: bool = False
@@ -48,7 +50,13 @@ class Opening(Struct, frozen=True):
     @property
     def plain(self) -> bool:
         """Whether it holds alike for every day."""
-        return not (self.week or self.dated or self.flaw)
+        return not (self.week or self.dated or self.seasons or self.flaw)
+
+
+class Season(Struct, frozen=True):
+    first: NamedDay
+    last: NamedDay
+    opening: Opening
 
 
 @dataclass
@@ -60,25 +68,30 @@ class _Rule:
 
 
 def opening_in(phrases: list[Phrase], typed: str, says_more: bool) -> Opening:
-    rules = _Rules(phrases).read()
+    rules = _Pairing(phrases).read()
     zone = next((one.zone for one in phrases if isinstance(one, Times) and one.zone), None)
     dated = tuple(
         one for rule in rules if isinstance(rule.days, TypedDays) for one in _dated(rule.days, rule)
     )
     weekly = [rule for rule in rules if not isinstance(rule.days, TypedDays)]
     week = _week(weekly) if weekly else []
+    # Holidays may only add open days. Otherwise some weekday's hours would be wrong on them.
+    for rule in weekly:
+        on_holidays = isinstance(rule.days, Weekdays) and rule.days.holidays
+        if on_holidays and set(week) - {()} != {NO_TIMES if rule.slots is None else rule.slots}:
+            raise _unclear()
     if len(set(week)) > 1:
-        return Opening(None, tuple(week), dated, zone, typed, says_more)
+        return Opening(None, tuple(week), dated, (), zone, typed, says_more)
     if week and not week[0]:
         raise _unclear()
-    return Opening(week[0] if week else None, (), dated, zone, typed, says_more)
+    return Opening(week[0] if week else None, (), dated, (), zone, typed, says_more)
 
 
 def _unclear() -> Unreadable:
     return Unreadable(Reason.HOURS_UNCLEAR())
 
 
-class _Rules:
+class _Pairing:
     """Pairs days with the times, or the word "closed", before or after them."""
 
     def __init__(self, phrases: list[Phrase]) -> None:
@@ -161,7 +174,10 @@ class _Rules:
         has_its_times = any(rule.slots for rule in self._rules)
         if isinstance(following, Times) and has_its_times:
             if not may_have_times:
-                raise _unclear()
+                if any(_meets(rule.days, days) for rule in self._rules):
+                    raise _unclear()
+                self._position += 1  # closed at some hours, on days that are not open at any
+                return
             self._rules.append(_Rule(days, following.slots, exception=True))
             self._position += 1
             return
@@ -174,6 +190,13 @@ class _Rules:
                 break
             self._rules.append(_Rule(more, ()))
             self._position += 2
+
+
+def _meets(one: Weekdays | TypedDays | None, other: Weekdays | TypedDays) -> bool:
+    """Whether they may have a day in common."""
+    if isinstance(one, Weekdays) and isinstance(other, Weekdays):
+        return bool(one.days & other.days)
+    return True
 
 
 def _week(rules: list[_Rule]) -> list[Slots]:
@@ -203,8 +226,11 @@ def _together(old: Slots, new: Slots, narrower: bool, rule: _Rule) -> Slots:
         return (*old[:-1], (old[-1][0], new_end))
     if new_start is None or old_start is None:
         raise _unclear()
+    if narrower and new_start == old_end:  # "nocturne le jeudi de 18h à 22h"
+        return (*old[:-1], (old[-1][0], new_end), *new[1:])
     if old_end and new_end and new_start >= old_end > old_start:
-        if narrower:  # "Mo-Fr 9-12, Do 14-18" may mean as well, or instead
+        # After a morning, it means as well. "Mo-Fr 9-17, Do 18-20" may mean instead.
+        if narrower and old_end > 13 * 60:
             raise _unclear()
         return old + new
     if narrower and (old_end is None) == (new_end is None) and (new_end or 1441) > old_start:
@@ -219,8 +245,9 @@ def _dated(days: TypedDays, rule: _Rule) -> list[Dated]:
     for span in days.spans:
         if span.first.clock:
             raise _unclear()
-        first, *rest = (
-            NamedDay(day.year, day.month or 0, day.number, day.weekdays) for day in span.ends()
-        )
-        found.append(Dated(first, rest[0] if rest else first, rule.slots))
+        found.append(Dated(named(span.first), named(span.last or span.first), rule.slots))
     return found
+
+
+def named(day: TypedDay) -> NamedDay:
+    return NamedDay(day.year, day.month or 0, day.number, day.weekdays)

@@ -5,8 +5,8 @@ from enum import Enum, auto
 from ...model import Reason, Unreadable
 from ...model.values import excerpt
 from .clocks import Times, read_times
-from .cursor import WhenCursor
-from .days import TypedDays, read_days
+from .cursor import MONTHS, WhenCursor
+from .days import TypedDays, lend_years, read_days, read_months
 from .weekdays import Weekdays, read_weekdays
 
 
@@ -37,15 +37,17 @@ def read_phrases(cursor: WhenCursor, begins_with_days: bool) -> list[Phrase]:
         previous = phrases[-1] if phrases else None
         days_expected = previous in (Mark.CLOSED, Mark.EXCEPT) or (begins_with_days and not phrases)
         after_dash = cursor.peek(-1).has("dash") and isinstance(previous, TypedDays)
-        phrase = _read_phrase(cursor, days_expected)
+        phrase = _read_phrase(cursor, days_expected, months_allowed=not begins_with_days)
         if after_dash and isinstance(phrase, TypedDays):  # a range has two ends, and a list none
             raise Unreadable(Reason.NOT_A_DATE())
+        if isinstance(phrase, TypedDays) and not begins_with_days:
+            lend_years(phrase.spans, None)
         if phrase and not (phrase is Mark.PAUSE and previous in (None, Mark.PAUSE)):
             phrases.append(phrase)
     return _without_labels(phrases, cursor)
 
 
-def _read_phrase(cursor: WhenCursor, days_expected: bool) -> Phrase | None:
+def _read_phrase(cursor: WhenCursor, days_expected: bool, months_allowed: bool) -> Phrase | None:
     def dates_ahead() -> bool:
         position = cursor.position
         found = read_days(cursor, expected=False)
@@ -56,7 +58,10 @@ def _read_phrase(cursor: WhenCursor, days_expected: bool) -> Phrase | None:
         return None
     habitual = cursor.peek(-1).has("every") or cursor.peek().has("every")
     found: Phrase | None = read_weekdays(cursor) if habitual else None
-    found = found or read_days(cursor, days_expected) or read_weekdays(cursor)
+    found = found or read_days(cursor, days_expected)
+    if not found and months_allowed and _names_a_month(cursor):
+        found = read_months(cursor)
+    found = found or read_weekdays(cursor)
     if found := found or read_times(cursor, dates_ahead):
         return found
     token = cursor.peek()
@@ -70,6 +75,12 @@ def _read_phrase(cursor: WhenCursor, days_expected: bool) -> Phrase | None:
     elif not token.has(*_NO_MEANING):
         raise Unreadable(Reason.UNKNOWN_WORD(word=excerpt(token.text)))
     return None
+
+
+def _names_a_month(cursor: WhenCursor) -> bool:
+    """ "Mar" is March in "Mar-Oct", and Tuesday in "mar-dim"."""
+    token = next((token for token in map(cursor.peek, range(4)) if token.has(*MONTHS)), None)
+    return token is not None and not (token.has("tuesday") and cursor.languages != {"en"})
 
 
 def _skip_duration(cursor: WhenCursor) -> bool:

@@ -15,6 +15,8 @@ _GROUPS = {"daily": EVERY_DAY, "weekend": frozenset({5, 6}), "workdays": frozens
 class Weekdays(Struct, frozen=True):
     days: frozenset[int]
     """Monday is 0."""
+    holidays: bool = False
+    """Whether it names public holidays too. We do not know on which days they fall."""
 
 
 def weekdays_of(token: Token) -> frozenset[int]:
@@ -24,13 +26,16 @@ def weekdays_of(token: Token) -> frozenset[int]:
 
 def read_weekdays(cursor: WhenCursor) -> Weekdays | None:
     days: set[int] = set()
-    position = cursor.position
-    while found := _read_run(cursor, first=not days):
-        days |= found
+    position, holidays = cursor.position, False
+    while (found := _read_run(cursor, first=not days)) or (days and cursor.take("holiday")):
+        days |= found or set()
+        holidays |= not found
         position = cursor.position
-        cursor.skip("comma", "and", "slash")
+        if not cursor.skip("comma", "and", "slash") and cursor.peek().text == ";":
+            cursor.position += 1
     cursor.position = position
-    return Weekdays(frozenset(days)) if days else None
+    cursor.says_more |= holidays
+    return Weekdays(frozenset(days), holidays) if days else None
 
 
 def _read_run(cursor: WhenCursor, first: bool) -> frozenset[int] | None:

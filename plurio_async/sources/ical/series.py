@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from ...model import Reason, Unreadable
+from ...pipes.status import unmarked
 from .clock import Clock, Timing, zone_of
 from .content import Properties, is_cancelled, text_of
 from .pattern import Pattern, is_among, moment
@@ -155,7 +156,7 @@ class _Series:
 
 def _has_another_title(change: Properties, series: Properties) -> bool:
     """Such a date is an event of its own."""
-    return text_of(change, "SUMMARY") != text_of(series, "SUMMARY")
+    return unmarked(text_of(change, "SUMMARY")) != unmarked(text_of(series, "SUMMARY"))
 
 
 def _inheriting(change: Properties, series: Properties) -> Properties:

@@ -33,6 +33,8 @@ def plain_value(value: Any, keep_title: bool = False) -> Value:
         if len(parts) < 5:
             return day
         return f"{day}T{parts[3]:02}:{parts[4]:02}{'Z' if any(parts[6:]) else ''}"
+    if "lat" in value:
+        return f"{value['lat']}, {value['lon']}"
     if "unit" in value:
         return f"{value['value']} {value['unit']}"
     fields = [field.get("item", []) for field in value.values() if isinstance(field, dict)]

@@ -34,7 +34,9 @@ class CellReader:
 
     def __init__(self, table: FieldMap, epoch: datetime, id_from: Collection[str]) -> None:
         self._epoch = epoch
-        self._decisive = _DECISIVE.union(id_from if table.kind == "events" else ())
+        # A default would take the place of a blank.
+        self._decisive = _DECISIVE.union(id_from if table.kind == "events" else (), table.defaults)
+        self._filtering = set(map(column_key, table.filtering))
         self._problem, self._remarks = map(table.columns.index, (PROBLEM, REMARKS))
         self._columns = []
         for position, name in enumerate(table.columns):
@@ -64,7 +66,7 @@ class CellReader:
                 cell = restate(cell)
             if type(cell) is BadCell:
                 note = Reason.CELL_UNREADABLE(column=excerpt(name), why=cell.why)
-                if fields & self._decisive:
+                if fields & self._decisive or column_key(name) in self._filtering:
                     values[self._problem] = values[self._problem] or note
                 else:
                     remarks.append(note)
