@@ -47,8 +47,10 @@ def test_the_museum_from_postgres(tmp_path, pg):
     assert tool("check_export.py", export, tmp_path / "m.expected.jsonl") == "0 faults\n"
 
 
-def test_typed_rows():
-    assert tool("try_cases.py", SHARED / "samples/typed-rows.jsonl") == "0 faults in 55 cases\n"
+@pytest.mark.parametrize(("name", "cases"), [("typed-rows", 55), ("typed-rows-more", 73)])
+def test_typed_rows(name, cases):
+    result = tool("try_cases.py", SHARED / f"samples/{name}.jsonl")
+    assert result == f"0 faults in {cases} cases\n"
 
 
 @pytest.mark.parametrize("dump", ["dump.xml", "dump-history.xml"])

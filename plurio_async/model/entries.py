@@ -61,7 +61,9 @@ class Place(Entry, frozen=True):
     longitude: float | None = None
 
     def __str__(self) -> str:
-        return _listed(self.name, str(self.address))
+        address = str(self.address)
+        is_named_after_it = f"{address},".startswith(f"{self.name},")
+        return address if is_named_after_it else _listed(self.name, address)
 
 
 class Party(Entry, frozen=True):

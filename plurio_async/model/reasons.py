@@ -181,7 +181,7 @@ class Reason(Enum):
         'The time "{value}" {why}, so it is shown as typed.', causes.BAD_TIME
     )
     HOURS_AS_TYPED = _Wording(
-        'The wording "{value}" {why}, so its hours are shown as typed.', causes.BAD_TIME
+        'The wording "{value}" {why}, so it is shown as typed.', causes.BAD_TIME
     )
     DAYS_IN_ANOTHER_ZONE = _Wording(
         "Its hours are in another time zone, on more than {limit:,} days.", causes.TOO_LARGE

@@ -17,6 +17,10 @@ LINE = 255
 SHORT = 500
 """The most characters that a date, a price, an address or the like may have."""
 
+NO_DAYS = {(0, 0, 0), (1, 1, 1), (1753, 1, 1), (1899, 12, 30), (1899, 12, 31), (1900, 1, 0)}
+NO_DAYS |= {(1899, 11, 30), (1900, 1, 1), (1904, 1, 1), (1970, 1, 1)}
+"""The year, month and day that programs write where they have no date."""
+
 _MARKS = re.compile("[\u0300-\u036f]+")
 _WORD = re.compile(r"[^\W_]+")
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})

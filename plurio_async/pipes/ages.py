@@ -37,6 +37,8 @@ class _Limits:
     oldest: int | None
     below: bool = False
     """As "under 12" is. Beside "not for", it names those who may not come."""
+    from_birth: bool = False
+    """It names no lower limit."""
 
 
 @lru_cache(1024, typed=True)
@@ -74,15 +76,15 @@ def _read_limits(cursor: Cursor) -> _Limits | None:
         return None
     if minus or lead.has("under"):
         whole_years = not first.in_months or first.number % 12 == 0
-        return _Limits(0, first.years - whole_years, below=True)
+        return _Limits(0, first.years - whole_years, below=True, from_birth=True)
     if lead.has("at_most"):
-        return _Limits(0, first.years)
+        return _Limits(0, first.years, from_birth=True)
     if last := _read_upper_age(cursor, first, lead):
         or_more = cursor.take("or_more")
         cursor.take("years")
         return _Limits(first.years, None if or_more else last.years)
     if cursor.take("or_fewer"):
-        return _Limits(0, first.years)
+        return _Limits(0, first.years, from_birth=True)
     open_ended = cursor.take("or_more") or lead.has("at_least", "from")
     cursor.take("years")
     return _Limits(first.years, None if open_ended else first.years)
@@ -143,7 +145,7 @@ def _together(limits: list[_Limits], words: list[Token]) -> Ages:
     ):
         raise Unreadable(Reason.NOT_AGES())
     # "Under 8s with an adult" and "6-12 and adults" set no upper limit.
-    unlimited = (says("escort") and not first.youngest) or (says("adults") and not says("escort"))
+    unlimited = (says("escort") and first.from_birth) or (says("adults") and not says("escort"))
     if oldest is not None and (oldest > OLDEST or (unlimited and oldest < 18)):
         raise Unreadable(Reason.NOT_AGES())
     return first.youngest, oldest

@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from ..model import Reason, Unreadable
-from ..model.values import Value, as_text
+from ..model import MOST_DATES, Reason, Unreadable
+from ..model.values import NO_DAYS, Value, as_text
 from .status import mentions_a_status
 from .times import LONGEST_HOURS
 from .tokens import typed_text
@@ -24,8 +24,6 @@ LONGEST_LIST = 1_000_000
 
 _PLAIN_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(?::\d\d)?)?", re.A)
 _NAMED_ZONE = re.compile(r"\[([\w/+-]{1,60})\]$")
-_NO_DAY = {(0, 0, 0), (1, 1, 1), (1753, 1, 1), (1899, 12, 30), (1899, 12, 31), (1900, 1, 0)}
-_NO_DAY |= {(1900, 1, 1), (1904, 1, 1), (1970, 1, 1)}
 _NEVER = {(2079, 6, 6), (2999, 12, 31), (9999, 1, 1), (9999, 12, 31)}
 
 
@@ -54,7 +52,7 @@ class _Group(NamedTuple):
     opening: Opening
 
 
-class _Timing(msgspec.Struct):
+class _ListedDate(msgspec.Struct):
     """As OpenAgenda lists dates."""
 
     begin: str = ""
@@ -84,6 +82,8 @@ def read_dates(
     lend_years([span for group in groups for span in group.days.spans], ends)
     periods = [list(moments.periods(group)) for group in groups]
     _refuse_overlap(groups, periods)
+    if sum(map(len, periods)) > MOST_DATES:
+        raise Unreadable(Reason.TOO_MANY_DATES(limit=MOST_DATES))
     return tuple(period for own in periods for period in own)
 
 
@@ -93,14 +93,14 @@ def _text_of(value: Value) -> str:
     text = as_text(value).strip()
     if text.startswith("[") and text.endswith("]") and len(text) <= LONGEST_LIST:
         try:
-            listed = msgspec.json.decode(text, type=list[_Timing | str])
+            listed = msgspec.json.decode(text, type=list[_ListedDate | str])
         except msgspec.DecodeError:
             raise Unreadable(Reason.NOT_A_DATE()) from None
         text = ";".join(map(_as_interval, listed))
     return typed_text(text, LONGEST_LIST)
 
 
-def _as_interval(timing: _Timing | str) -> str:
+def _as_interval(timing: _ListedDate | str) -> str:
     if isinstance(timing, str):
         return timing
     return f"{timing.begin or timing.start or '?'}_{timing.end}".rstrip("_")
@@ -126,20 +126,21 @@ def _groups(cursor: WhenCursor, until: bool) -> list[_Group]:
             raise
         cursor.position = start
         days = read_days(cursor, expected=True)
-        if not days or not _only_hours_follow(cursor):
+        if not days or not _stand_alone(cursor):
             raise Unreadable(Reason.NOT_A_DATE()) from None
         return [_Group(days, Opening(typed=cursor.text, flaw=error.why))]
 
 
-def _only_hours_follow(cursor: WhenCursor) -> bool:
+def _stand_alone(cursor: WhenCursor) -> bool:
     """Whether the dates before the cursor hold, whatever the rest of the text may mean."""
     rest = cursor.tokens[cursor.position :]
-    dates = ("iso_date", "numeric_date", "day_and_month", *MONTHS)
+    changing = ("iso_date", "numeric_date", "day_and_month", *MONTHS, "or", "every")
+    goes_on = cursor.peek().has("until", "and")
     return (
         len(cursor.text) <= LONGEST_HOURS
         and not cursor.peek(-1).has("iso_date")  # a program's, followed perhaps by a zone
-        and any(token.has("hour", "clock", "am", "pm") for token in rest)
-        and not any(token.has(*dates, "or") or token.text == "?" for token in rest)
+        and any(token.has("word") for token in rest)
+        and not (goes_on or any(token.has(*changing) or token.text == "?" for token in rest))
         and not mentions_a_status(cursor.text)
     )
 
@@ -166,7 +167,7 @@ def _day(typed: TypedDay) -> date | None:
     if typed.year is None or typed.month is None:
         raise Unreadable(Reason.NOT_A_DATE())
     year, month, number = key = typed.year, typed.month, typed.number
-    if key in _NO_DAY:
+    if key in NO_DAYS:
         return None
     if key in _NEVER:
         raise Unreadable(Reason.PLACEHOLDER_DATE())

@@ -40,6 +40,8 @@ def occurrence(start: Moment, end: Moment | None, hours: Slot, reading: Reading)
         opens = start.clock
     if closes is None and end.clock != 1439:  # 23:59 on a date is how programs say "all that day"
         closes = end.clock
+    if end.daily and opens and closes in (0, 1440):  # typed days, each until midnight
+        return Occurrence(first, last, _CLOCKS[opens], _CLOCKS[0])
     found = _with_hours(first, last, opens, closes, notes)
     if start.fold and hours[0] is None:
         return Occurrence(found.first, found.last, found.start, found.end, found.unbroken, (1, 1))

@@ -29,7 +29,7 @@ _BRACKETS = (("(", ")"), ("[", "]"))
 _tokenise = Tokeniser("common", "online", link=_LINK)
 
 
-class Location(NamedTuple):
+class Whereabouts(NamedTuple):
     record: Record
     """Without what says "online". Empty if no place is left."""
     online: str | None
@@ -49,7 +49,7 @@ class _Says(Enum):
     PLACE = auto()
 
 
-class _Piece(NamedTuple):
+class _Stretch(NamedTuple):
     field: str
     before: str
     """The punctuation or the "and" that leads to it."""
@@ -58,28 +58,28 @@ class _Piece(NamedTuple):
     links: tuple[str, ...] = ()
 
 
-def without_online(record: Record, notes: list[Note]) -> Location:
+def without_online(record: Record, notes: list[Note]) -> Whereabouts:
     """The record of a place, taken apart."""
     if not _may_be_online(record):
-        return Location(record, None)
+        return Whereabouts(record, None)
     texts = [(field, text) for field in _FIELDS for text in _texts(record[field])]
     pieces = [piece for field, text in texts for piece in _pieces(field, text)]
     if not _is_online(pieces):
-        return Location(record, None)
+        return Whereabouts(record, None)
     for field in dict.fromkeys(field for field, text in texts if censored(text) != text):
         notes.append(Reason.PASSWORD_LEFT_OUT(what=_FIELDS[field]))
     if not _names_a_place([piece for piece in pieces if piece.says is _Says.PLACE]):
-        return Location(Record({}), _link(pieces))
+        return Whereabouts(Record({}), _link(pieces))
     places, others = _sorted(pieces)
     rest = {field: _joined([one for one in places if one.field == field]) for field in _FIELDS}
-    return Location(replace(record, fields=record.fields | rest), _link(others))
+    return Whereabouts(replace(record, fields=record.fields | rest), _link(others))
 
 
 def is_only_online(name: str) -> bool:
     return not without_online(Record({"name": name}), []).record.fields
 
 
-def _names_a_place(pieces: list[_Piece]) -> bool:
+def _names_a_place(pieces: list[_Stretch]) -> bool:
     """A form may give a postcode, a town and a country to every event."""
     pieces = [one for one in pieces if one.field != "city" and not named_country(one.text)]
     if not (pieces and _POSTCODE.match(pieces[0].text)):
@@ -87,10 +87,10 @@ def _names_a_place(pieces: list[_Piece]) -> bool:
     return bool(read_address(Record({"address": _joined(pieces)}), []).address.street)
 
 
-def _sorted(pieces: list[_Piece]) -> tuple[list[_Piece], list[_Piece]]:
+def _sorted(pieces: list[_Stretch]) -> tuple[list[_Stretch], list[_Stretch]]:
     """Those about the place, and the others. One that says little goes with the one before."""
-    places: list[_Piece] = []
-    others: list[_Piece] = []
+    places: list[_Stretch] = []
+    others: list[_Stretch] = []
     group = places
     for piece in pieces:
         if piece.says in (_Says.ONLINE, _Says.PLATFORM):
@@ -119,7 +119,7 @@ def _telling_words() -> frozenset[str]:
     return frozenset({"www", *words, *map(unaccented, words)})
 
 
-def _pieces(field: str, text: str) -> list[_Piece]:
+def _pieces(field: str, text: str) -> list[_Stretch]:
     text = "\n".join(" ".join(line.split()) for line in text.splitlines())
     groups: list[list[Token]] = [[]]
     for token in _tokenise(text):
@@ -129,18 +129,18 @@ def _pieces(field: str, text: str) -> list[_Piece]:
             groups += [[token], []]
         else:
             groups[-1].append(token)
-    pieces: list[_Piece] = []
+    pieces: list[_Stretch] = []
     end = 0
     for group in filter(None, groups):
         start, says = group[0].start, _says(group)
         links = (group[0].text,) if group[0].has("link") else ()
         before = text[end:start] if pieces else ", "
-        pieces.append(_Piece(field, before, text[start : group[-1].end], says, links))
+        pieces.append(_Stretch(field, before, text[start : group[-1].end], says, links))
         end = group[-1].end
     return _without_remarks(_without_codes(pieces))
 
 
-def _without_remarks(pieces: list[_Piece]) -> list[_Piece]:
+def _without_remarks(pieces: list[_Stretch]) -> list[_Stretch]:
     """As in "Online (we send the link)". After an "and" or a slash, a place follows."""
     if not pieces or pieces[0].says not in (_Says.ONLINE, _Says.PLATFORM):
         return pieces
@@ -155,7 +155,7 @@ def _without_remarks(pieces: list[_Piece]) -> list[_Piece]:
     return pieces
 
 
-def _without_codes(pieces: list[_Piece]) -> list[_Piece]:
+def _without_codes(pieces: list[_Stretch]) -> list[_Stretch]:
     """The value after "Meeting ID:" or "Passcode:" names no place."""
     for at, piece in enumerate(pieces[1:], 1):
         label = pieces[at - 1]
@@ -198,7 +198,7 @@ def _known(kind: str) -> re.Pattern[str]:
     return re.compile(rf"(?:[\w-]+\.){{0,4}}(?:{patterns})(?![\w.-])")
 
 
-def _is_online(pieces: list[_Piece]) -> bool:
+def _is_online(pieces: list[_Stretch]) -> bool:
     said = {piece.says for piece in pieces}
     if _Says.ONLINE in said:
         return True
@@ -209,7 +209,7 @@ def _is_online(pieces: list[_Piece]) -> bool:
     return not places and any(map(_is_below_a_home_page, links))
 
 
-def _is_its_address(places: list[_Piece]) -> bool:
+def _is_its_address(places: list[_Stretch]) -> bool:
     """In "Zoom, Hauptstraße 5", but not in "Zoom / Rathaus"."""
     has_number = any(char.isdecimal() for piece in places for char in piece.text)
     return has_number and places[0].before.strip() in (",", "", "(", "-")
@@ -219,7 +219,7 @@ def _is_below_a_home_page(link: str) -> bool:
     return bool(link.split("://")[-1].partition("/")[2])
 
 
-def _link(pieces: list[_Piece]) -> str:
+def _link(pieces: list[_Stretch]) -> str:
     """A meeting's before any other. Empty if that one holds a password."""
     pieces = [piece for piece in pieces if piece.says is not _Says.PLACE]
     for piece in sorted(pieces, key=lambda piece: piece.says is not _Says.ONLINE):
@@ -231,7 +231,7 @@ def _link(pieces: list[_Piece]) -> str:
     return ""
 
 
-def _joined(pieces: list[_Piece]) -> str | None:
+def _joined(pieces: list[_Stretch]) -> str | None:
     """With the punctuation that they had, and with their brackets in pairs."""
     text = ""
     for piece in pieces:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
 from functools import cache, lru_cache
 from typing import NamedTuple, get_args
 
 from ..model import DateStatus, LeftOut, Reason, Record, Unreadable
-from ..model.values import Value, as_text, excerpt, fold, several, unaccented
+from ..model.values import NO_DAYS, Value, as_text, excerpt, fold, several, unaccented
 from .flags import read_flag
 from .tokens import Cursor, Token, Tokeniser, typed_text
 from .vocabulary import entries
@@ -87,10 +86,8 @@ def _of_publication() -> set[str]:
 @lru_cache(256, typed=True)
 def read_cancelled(value: Value) -> Standing:
     """Yes, no, the day on which it was cancelled, or a status."""
-    if re.match("0000-00-00|0001-01-01|1753-01-01|1899-12-3|19(00|70)-01-01", as_text(value)):
-        return SCHEDULED
-    if isinstance(value, date) or re.match(r"2\d{3}-", as_text(value)):
-        return Standing("cancelled")
+    if day := re.match(r"(\d{4})-(\d\d)-(\d\d)", as_text(value)):
+        return SCHEDULED if tuple(map(int, day.groups())) in NO_DAYS else Standing("cancelled")
     try:
         return Standing("cancelled") if read_flag(value) else SCHEDULED
     except Unreadable:
@@ -145,8 +142,10 @@ def _marked(title: str) -> _Title:
 def _without_mark(text: str, before: list[Token], mark: Token, after: list[Token]) -> str | None:
     """None if the word belongs to the title, as in "Pain complet". One with a reason stays."""
     lead, trail = Cursor(before[::-1]), Cursor(after)
-    lead.skip("filler")
-    opening, closing = lead.skip("sign"), trail.skip("sign")
+    closing = trail.skip("sign")
+    if not trail.done:
+        lead.skip("filler")  # "Leider abgesagt: …"
+    opening = lead.skip("sign")
     if any(sign.text == "?" for sign in closing):
         return None
     others = text[: mark.start] + text[mark.end :]
@@ -160,7 +159,8 @@ def _without_mark(text: str, before: list[Token], mark: Token, after: list[Token
         return text[mark.end :].lstrip(" :-–—!.,)]}>*+|/_")
     if trail.done and not lead.done and apart_before:
         return text[: (opening[0].end if opening else mark.start)].rstrip(" :-–—,([{<*+|/_")
-    return text if apart_before and explained else None
+    says_only_that = trail.done and bool(before) and all(token.has("filler") for token in before)
+    return text if says_only_that or (apart_before and explained) else None
 
 
 def _sets_apart(signs: list[Token], following: Token) -> bool:

@@ -1,13 +1,4 @@
-"""The words that parsers know. `words/` has a file for each language, and one for signs.
-
-A file has a section for each parser, and in it a list of words and phrases for each role:
-
-    [price]
-    free = ["gratuit", "entrée libre"]
-    extra = ["*gebühr", "boisson*"]
-
-Case does not matter, and people may leave out the accents. A star stands for the rest of a word.
-"""
+"""The words that parsers know. `words/README.md` describes the files."""
 
 import re
 import tomllib

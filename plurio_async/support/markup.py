@@ -23,6 +23,7 @@ _INLINE_TAG = re.compile(
 
 def as_seen(typed: str) -> str:
     """A short value that may have come through a web page's editor. "<12 ans" is no tag."""
+    typed = typed.replace("**", "")
     if "<" in typed:
         typed = _INLINE_TAG.sub("", _LINE_TAG.sub("\n", without_struck(typed)))
     return (

@@ -90,7 +90,7 @@ def test_no_field_carries_one_to_any_output_or_to_the_report(site, secret):
         **dict.fromkeys(("url", "ticket_url", "pictures"), secret),
     )
     report = site.run()
-    assert (report.exported, b"S3cr3t" in everything_public(site)) == (1, False)
+    assert (report.outputs[1].exported, b"S3cr3t" in everything_public(site)) == (1, False)
     assert "S3cr3t" not in report.to_json()
 
 

@@ -2,27 +2,18 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 
-from plurio_async import parse_config
 from plurio_async.model import LeftOut, Record, causes, in_order
-from plurio_async.pipes.rules import Reading
 from plurio_async.pipes.schedule import read_schedule
 from plurio_async.report.explain import occurrence_text
-from plurio_async.run.plan import make_plan
+from tests.support.reading import SQL, reading
 
-SQL = {
-    "type": "sql",
-    "connection": "x.db",
-    "events": {"query": "q", "fields": {"title": "t", "start": "s"}},
-}
 WIKI = {"type": "smw", "api": "http://127.0.0.1/api.php", "events": SQL["events"]}
 
 
 def read(source=SQL, today=datetime(2027, 1, 2), **fields):
-    rules = make_plan(parse_config({"sources": {"s": source}}), {"now": today}).sources["s"].rules
-    notes = []
-    reading = Reading(rules, rules.maps["events"], "", notes, today.date())
-    schedule = in_order(read_schedule(Record(fields), reading).dates)
-    return "; ".join(map(occurrence_text, schedule)), [note.cause for note in notes]
+    own = reading(source, today.date())
+    schedule = in_order(read_schedule(Record(fields), own).dates)
+    return "; ".join(map(occurrence_text, schedule)), [note.cause for note in own.notes]
 
 
 @pytest.mark.parametrize(

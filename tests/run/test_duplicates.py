@@ -1,8 +1,13 @@
 """The same event, or the same id, from two sources."""
 
+import json
+
 import pytest
 
+from plurio_async import ConfigError
+from plurio_async.model import causes
 from plurio_async.publish import duplicates
+from tests.support.sheet import HAUS, graph, sheet, statuses
 
 
 def test_the_same_event_is_published_once_from_the_first_source(site):
@@ -64,3 +69,67 @@ def test_a_night_of_museums_takes_one_comparison_for_each_pair(site, monkeypatch
     report = site.run()
     assert (report.exported, len(report.omitted)) == (100, 100)
     assert 0 < len(compared) <= 100
+
+
+def explained(site, source):
+    return json.loads(site.cli("explain", source, 1, "--json", "--now", "2031-01-01").stdout)
+
+
+@pytest.mark.parametrize("cancelling", ["museum", "club"])
+@pytest.mark.parametrize("word", [{"cancelled": "yes"}, {"title": "[ANNULÉ] Clay"}])
+def test_a_cancellation_in_any_copy_wins(site, cancelling, word):
+    rows = [{"id": n, "start": f"2031-05-1{n}", "place_address": HAUS} for n in range(1, 9)]
+    for name in ("museum", "club"):
+        sheet(site, *rows, name=name)
+    site.settings["outputs"]["ical"]["only_sources"] = ["museum"]
+    site.run()
+    ids = [node["identifier"] for node in graph(site)]
+    sheet(site, *(row | word for row in rows), name=cancelling)
+    site.settings["outputs"]["ical"]["only_sources"] = ["museum"]
+    report = site.run()
+    assert (report.exit_code, report.exported, statuses(site)) == (0, 0, ["Cancelled"] * 8)
+    assert [node["identifier"] for node in graph(site)] == ids
+    assert site.public()["agenda.ics"].count(b"STATUS:CANCELLED") == 8
+    assert [one.cause for one in report.notes] == [causes.SOURCES_DISAGREE] * 8
+    assert [event.cancelled for event in site.events().values()] == [True] * 8
+    assert explained(site, "museum")["verdict"].startswith("Cancelled")
+    sheet(site, *rows, name=cancelling)
+    assert (site.run().exported, statuses(site)) == (8, ["Scheduled"] * 8)
+
+
+def test_one_cancelled_date_of_a_copy_costs_that_date(site):
+    sheet(site, {}, {"start": "2031-05-17 14:00"})
+    sheet(site, {}, {"start": "2031-05-17 14:00", "status": "verschoben"}, name="club")
+    site.run()
+    assert statuses(site) == ["Scheduled", "Postponed"]
+
+
+@pytest.mark.parametrize("common_place", [True, False])
+def test_an_output_gets_the_copy_that_it_can_use(site, common_place):
+    if not common_place:
+        del site.plurio["common_place"]
+    sheet(site, {"place": "Haus"})
+    sheet(site, {"place_address": HAUS}, name="club")
+    report = site.run()
+    assert [output.exported for output in report.outputs] == [1] * 5
+    assert b"club-event-1" in site.public()["plurio.xml"]
+    assert graph(site)[0]["identifier"] == "museum-event-1"
+    for source, in_plurio in (("museum", False), ("club", True)):
+        outputs = explained(site, source)["outputs"]
+        assert [outputs[name][:2] == "In" for name in ("plurio", "ical")] == [
+            in_plurio,
+            not in_plurio,
+        ]
+
+
+def test_an_alias_makes_two_places_one(site):
+    sheet(site, {"place": "MNHN"}, {"id": 2, "title": "Other", "place": "Altes Haus"})
+    sheet(site, {"place_address": HAUS}, name="club")
+    assert site.run().outputs[1].exported == 3
+    site.settings["aliases"] = {"places": {"mnhn": "Altes Haus", "Altes Haus": "Haus"}}
+    report = site.run()
+    assert [output.exported for output in report.outputs] == [2] * 5
+    assert {str(event.place) for event in site.events().values()} == {HAUS.replace("25", "25,")}
+    site.settings["aliases"]["places"]["Haus"] = "MNHN"
+    with pytest.raises(ConfigError, match="circle"):
+        site.run()

@@ -11,7 +11,7 @@ from ..facts import access_text, facts_of, lines, subtitle_in, title_in
 from ..rendering import Part, Renderer, preferred
 from ..words import labelled
 from .lines import as_value, dated, folded
-from .series import Series, Span, series_of
+from .series import RecurrenceSet, Span, series_of
 
 
 class Components(Renderer, frozen=True):
@@ -22,7 +22,7 @@ class Components(Renderer, frozen=True):
         each = (self._components(event, series) for series in series_of(event.dates, self.zone))
         return Part(b"".join(map(folded, each)))
 
-    def _components(self, event: Event, series: Series) -> Iterator[str]:
+    def _components(self, event: Event, series: RecurrenceSet) -> Iterator[str]:
         """The series, then an override for each date that differs from it."""
         examples = {span.of.kind: span.of for span in series.slots.values()}
         details = {

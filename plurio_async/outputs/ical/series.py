@@ -27,7 +27,7 @@ class Span(NamedTuple):
         return self.end and self.end - self.start
 
 
-class Series(NamedTuple):
+class RecurrenceSet(NamedTuple):
     """What one UID has."""
 
     suffix: str
@@ -37,7 +37,7 @@ class Series(NamedTuple):
     """The first date, and those that may differ from it, by their start in the recurrence set."""
 
 
-def series_of(dates: Sequence[Occurrence], zone: ZoneInfo) -> Iterator[Series]:
+def series_of(dates: Sequence[Occurrence], zone: ZoneInfo) -> Iterator[RecurrenceSet]:
     """One, unless a period has hours that differ by weekday: a rule has only one time of day."""
     weekly = [
         _weekly(one, hours, weekdays, zone)
@@ -53,12 +53,14 @@ def series_of(dates: Sequence[Occurrence], zone: ZoneInfo) -> Iterator[Series]:
         yield series if number == 1 else series._replace(suffix=f"~{number}")
 
 
-def _daily(one: Occurrence, zone: ZoneInfo) -> Series:
+def _daily(one: Occurrence, zone: ZoneInfo) -> RecurrenceSet:
     rule = [f"RRULE:FREQ=DAILY;COUNT={(one.last - one.first).days + 1}"]
     return _by_rule(rule, list(one.days()), one, zone)
 
 
-def _weekly(one: Occurrence, hours: Hours, weekdays: list[int], zone: ZoneInfo) -> Series | None:
+def _weekly(
+    one: Occurrence, hours: Hours, weekdays: list[int], zone: ZoneInfo
+) -> RecurrenceSet | None:
     days = [day for day in one.days() if day.weekday() in weekdays]
     if not days:
         return None
@@ -70,17 +72,17 @@ def _weekly(one: Occurrence, hours: Hours, weekdays: list[int], zone: ZoneInfo) 
     return _by_rule(rule if days[1:] else [], days, like, zone)
 
 
-def _by_rule(rule: list[str], days: list[date], like: Occurrence, zone: ZoneInfo) -> Series:
+def _by_rule(rule: list[str], days: list[date], like: Occurrence, zone: ZoneInfo) -> RecurrenceSet:
     """Only on the days around a clock change can the hours differ from those of the first."""
     years = range(days[0].year - 1, (days[-1] + DAY).year + 1)
     changes = (day for year in years for day in days_of_change(zone, year))
     near = {day for change in changes for day in (change - DAY, change)}
     telling = days if days[0] in near else [days[0], *sorted(near.intersection(days))]
     spans = (_on(day, like, zone) for day in telling)
-    return Series("", rule, {span.start: span for span in spans})
+    return RecurrenceSet("", rule, {span.start: span for span in spans})
 
 
-def _listed(dates: Sequence[Occurrence], zone: ZoneInfo) -> Series:
+def _listed(dates: Sequence[Occurrence], zone: ZoneInfo) -> RecurrenceSet:
     """Each date of a series needs a start of its own, all of one value type."""
     spans = [_span(session, zone) for one in dates for session in one.sessions()]
     starts = {span.start for span in spans}
@@ -94,7 +96,7 @@ def _listed(dates: Sequence[Occurrence], zone: ZoneInfo) -> Series:
             slot += timedelta(seconds=1)
         slots[slot] = span
     slots = dict(sorted(slots.items()))
-    return Series(
+    return RecurrenceSet(
         "", [dated("RDATE", slot, zone) for slot in slots] if len(slots) > 1 else [], slots
     )
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from ...model import NO_ADDRESS, Address, Note, Reason, Record
 from ...model.values import excerpt, fold, shortened
-from .columns import Columns, Given
+from .columns import AddressColumns, GivenAddress
 from .countries import POSTCODE_LAST, fits, named_country, read_country, with_leading_zero
-from .parts import Parts
+from .parts import AddressParts
 from .whole import name_and_room
 
 _NUMBER_FIRST = ("LU", "FR")
@@ -30,7 +30,7 @@ def read_address(
     record: Record, notes: list[Note], name: str = "", own_country: str | None = None
 ) -> Located:
     """`name` is the place's own. `own_country` is that of an address that names none."""
-    given = Given.of(Columns.of(record, notes), notes)
+    given = GivenAddress.of(AddressColumns.of(record, notes), notes)
     parts = given.parts
     country = _country(parts, given.columns.country, notes)
     plain = Address(parts.street, parts.number, parts.postcode, parts.city, country)
@@ -47,7 +47,7 @@ def read_address(
     return Located(shown, address, _name_for_id(plain, given), for_id)
 
 
-def _country(parts: Parts, column: str, notes: list[Note]) -> str:
+def _country(parts: AddressParts, column: str, notes: list[Note]) -> str:
     """The postcode's prefix is believed first, then the column."""
     code = read_country(column)
     if column and not code:
@@ -59,7 +59,7 @@ def _country(parts: Parts, column: str, notes: list[Note]) -> str:
     return parts.prefix or named
 
 
-def _completed(address: Address, given: Given, own_country: str | None) -> Address:
+def _completed(address: Address, given: GivenAddress, own_country: str | None) -> Address:
     """With the source's country, unless the postcode is not from there, and with a lost zero."""
     country, postcode, columns = address.country, address.postcode, given.columns
     assumed = not (country or columns.country)
@@ -74,7 +74,7 @@ def _completed(address: Address, given: Given, own_country: str | None) -> Addre
     return replace(address, country=country, postcode=postcode)
 
 
-def _would_show_wrongly(address: Address, parts: Parts) -> bool:
+def _would_show_wrongly(address: Address, parts: AddressParts) -> bool:
     """Whether the parts would be put in an order that is not used there."""
     if address.country in POSTCODE_LAST or parts.english:
         return bool(address.number or address.postcode)
@@ -83,7 +83,7 @@ def _would_show_wrongly(address: Address, parts: Parts) -> bool:
     return not address.street_line().startswith(address.street)
 
 
-def _street_or_town(address: Address, parts: Parts) -> str:
+def _street_or_town(address: Address, parts: AddressParts) -> str:
     if address.street and address.typed and _would_show_wrongly(address, parts):
         pair = (address.street, address.number)
         return " ".join(pair if parts.number_last else reversed(pair)).strip()
@@ -91,7 +91,7 @@ def _street_or_town(address: Address, parts: Parts) -> str:
     return address.street_line() or (start[0] if start and parts.unsplit else address.city)
 
 
-def _name_for_id(plain: Address, given: Given) -> str:
+def _name_for_id(plain: Address, given: GivenAddress) -> str:
     """A name that comes from the address counts with commas for its dashes and bars."""
     name = given.line.text if given.line.unsplit else given.parts.name
     if not name:
@@ -99,7 +99,7 @@ def _name_for_id(plain: Address, given: Given) -> str:
     return ", ".join(filter(None, (part.strip() for part in re.split(",| [-–|] ", name))))
 
 
-def _address_for_id(plain: Address, given: Given, name: str) -> str:
+def _address_for_id(plain: Address, given: GivenAddress, name: str) -> str:
     """The parts, and whatever else tells this place from another with the same."""
     parts = given.parts
     if parts.city_in_full:

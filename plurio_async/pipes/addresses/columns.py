@@ -9,7 +9,7 @@ from ...model.values import SHORT, excerpt, fold
 from ..text import line, one
 from .countries import POSTCODE_LAST, PREFIXES, read_country
 from .one_line import Column, split_line
-from .parts import Parts
+from .parts import AddressParts
 from .segments import EXTRA_WORDS, tokenise
 from .whole import kept_whole, name_and_room
 
@@ -25,10 +25,10 @@ _WORDS = r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*"
 _NUMBER_FIRST = re.compile(rf"(?P<number>\d{{1,3}}[a-dA-D]?),? (?P<street>{_WORDS})")
 _NUMBER_LAST = re.compile(rf"(?P<street>{_WORDS}) (?P<number>\d{{1,3}}[a-dA-D]?)")
 _BEFORE_A_NUMBER = ("road", "number_sign", "street_first")
-_BLANK = Parts()
+_BLANK = AddressParts()
 
 
-class Columns(NamedTuple):
+class AddressColumns(NamedTuple):
     """Each as one line of text."""
 
     address: str
@@ -39,7 +39,7 @@ class Columns(NamedTuple):
     country: str
 
     @classmethod
-    def of(cls, record: Record, notes: list[Note]) -> "Columns":
+    def of(cls, record: Record, notes: list[Note]) -> "AddressColumns":
         get = record.fields.get
         postcode = line(get("postcode"), "postcode", notes)
         if not postcode.isdecimal() and (formatted := _AS_NUMBER.fullmatch(postcode)):
@@ -70,16 +70,16 @@ def _runs_on(before: str, text: str) -> bool:
     return text.startswith("(") or any(word.has("article") and word.text.islower() for word in last)
 
 
-class Given(NamedTuple):
+class GivenAddress(NamedTuple):
     """What the columns say together, and what the two that may hold a name say."""
 
-    columns: Columns
-    parts: Parts
-    street: Parts
-    line: Parts
+    columns: AddressColumns
+    parts: AddressParts
+    street: AddressParts
+    line: AddressParts
 
     @classmethod
-    def of(cls, columns: Columns, notes: list[Note]) -> "Given":
+    def of(cls, columns: AddressColumns, notes: list[Note]) -> "GivenAddress":
         parts, street = _town_parts(columns, notes), _street_parts(columns)
         parts.add(street)
         if not columns.address:
@@ -124,14 +124,14 @@ def _says(text: str, part: str) -> bool:
     return not part or f" {fold(part)} " in f" {fold(text)} "
 
 
-def _without_name(parts: Parts, name: str) -> str:
+def _without_name(parts: AddressParts, name: str) -> str:
     if _says(name, parts.name):
         return parts.typed
     start, room = name_and_room(parts.name)
     return ", ".join(filter(None, (room, parts.typed))) if start == name else parts.text
 
 
-def _street_parts(columns: Columns) -> Parts:
+def _street_parts(columns: AddressColumns) -> AddressParts:
     """What cannot be split is the street, unless it seems to be the whole address."""
     street, number = columns.street, columns.number
     if not _ONLY_WORDS.fullmatch(street):
@@ -144,16 +144,16 @@ def _street_parts(columns: Columns) -> Parts:
         if may_be_all and (whole := kept_whole(street)).unsplit:
             return whole
     alone = bool(number and not (street or columns.address))
-    return Parts(street, "", street, street, number, says_more=alone)
+    return AddressParts(street, "", street, street, number, says_more=alone)
 
 
-def _plain_street(text: str) -> Parts | None:
+def _plain_street(text: str) -> AddressParts | None:
     """A short cut for "25, rue Münster" and "Hauptstraße 5", which the grammar reads the same."""
     found = _NUMBER_FIRST.fullmatch(text) or _NUMBER_LAST.fullmatch(text)
     if not (found and _is_plain_name(found["street"])):
         return None
     number_last = found.re is _NUMBER_LAST
-    return Parts(text, "", text, found["street"], found["number"], number_last=number_last)
+    return AddressParts(text, "", text, found["street"], found["number"], number_last=number_last)
 
 
 @lru_cache(4096)
@@ -166,18 +166,18 @@ def _is_plain_name(name: str) -> bool:
     return not any(token.has("before_town", *EXTRA_WORDS) for token in others)
 
 
-def _town_parts(columns: Columns, notes: list[Note]) -> Parts:
+def _town_parts(columns: AddressColumns, notes: list[Note]) -> AddressParts:
     """Either of the two columns may hold both the postcode and the town."""
     postcode, city = columns.postcode, columns.city
     if postcode.isdecimal() and _ONLY_WORDS.fullmatch(city):
-        return Parts(postcode=postcode, city=city)
+        return AddressParts(postcode=postcode, city=city)
     own = _code_and_town(postcode)
     inside = None if _ONLY_WORDS.fullmatch(city) else _code_and_town(city)
     if not own:
-        return inside if inside and not postcode else Parts(postcode=postcode, city=city)
+        return inside if inside and not postcode else AddressParts(postcode=postcode, city=city)
     if inside and own.postcode.lstrip("0") != inside.postcode.lstrip("0"):
         notes.append(Reason.TOWN_DISAGREES(postcode=excerpt(postcode), town=excerpt(city)))
-        return Parts(city=inside.city, says_more=True)
+        return AddressParts(city=inside.city, says_more=True)
     town = (inside.city if inside else city) or own.city
     own.says_more = bool(own.city) and fold(own.city) != fold(town)
     own.city = town
@@ -188,7 +188,7 @@ def _town_parts(columns: Columns, notes: list[Note]) -> Parts:
     return own
 
 
-def _code_and_town(text: str) -> Parts | None:
+def _code_and_town(text: str) -> AddressParts | None:
     for pattern in (*_CODE_FIRST, _CODE_LAST):
         if found := pattern.fullmatch(text):
             prefix = found["prefix"] or ""
@@ -196,5 +196,5 @@ def _code_and_town(text: str) -> Parts | None:
             country = read_country(prefix) if "-" in text else PREFIXES.get(prefix.upper(), "")
             if prefix and not country:
                 return None
-            return Parts(postcode=found["code"], prefix=country, city=found["city"] or "")
+            return AddressParts(postcode=found["code"], prefix=country, city=found["city"] or "")
     return None

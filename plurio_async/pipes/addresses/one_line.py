@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from ...model.values import fold
 from .countries import POSTCODE_LAST, country_after_town, fits, named_country
-from .parts import Parts, cut_at
+from .parts import AddressParts, cut_at
 from .segments import NUMBERS, STREET_WORDS, Segment, segments_of
 from .streets import (
     MOST_WORDS,
@@ -36,7 +36,7 @@ class _Unsure(Exception):
     """Something in the text has no certain role."""
 
 
-def split_line(line: str, column: Column) -> Parts | None:
+def split_line(line: str, column: Column) -> AddressParts | None:
     """None unless the line is an address and all of it is accounted for."""
     try:
         return _Line(line, column).read()
@@ -46,11 +46,11 @@ def split_line(line: str, column: Column) -> Parts | None:
 
 class _Line:
     def __init__(self, line: str, column: Column) -> None:
-        self.line, self.column, self.parts = line, column, Parts(line)
+        self.line, self.column, self.parts = line, column, AddressParts(line)
         self.is_street = column is Column.STREET
         self.street: Street | None = None
 
-    def read(self) -> Parts:
+    def read(self) -> AddressParts:
         segments = list(segments_of(self.line))
         if not segments or any(segment.has("foreign_postcode") for segment in segments):
             raise _Unsure

@@ -8,7 +8,7 @@ _SEPARATORS = " ,;:|@•·/-–—"
 _MERGED = ("street", "number", "postcode", "prefix", "city", "country")
 
 
-class Parts(Struct, gc=False):
+class AddressParts(Struct, gc=False):
     text: str = ""
     name: str = ""
     """All that comes before the address proper."""
@@ -31,12 +31,14 @@ class Parts(Struct, gc=False):
     """Whether the text holds something besides the name, street, postcode, town and country."""
     unsplit: bool = False
 
-    def add(self, other: "Parts") -> None:
+    def add(self, other: "AddressParts") -> None:
         """Fills the blanks from another column. Where the two disagree, this one holds."""
         if not self.street:
             self.number_last, self.english = other.number_last, other.english
         elif other.street and fold(other.street) != fold(self.street):
-            other = Parts(name=other.name, postcode=other.postcode, city=other.city, says_more=True)
+            other = AddressParts(
+                name=other.name, postcode=other.postcode, city=other.city, says_more=True
+            )
         for part in _MERGED:
             if value := getattr(other, part):
                 if not (own := getattr(self, part)):

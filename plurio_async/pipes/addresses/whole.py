@@ -3,7 +3,7 @@
 import re
 
 from .countries import named_country
-from .parts import Parts, cut_at
+from .parts import AddressParts, cut_at
 from .segments import NUMBERS, STREET_WORDS, Segment, segments_of
 from .streets import is_english
 
@@ -11,13 +11,13 @@ _STARTS_WITH_A_POSTCODE = re.compile(r"\d, \d{4} \w")
 """After a house number."""
 
 
-def kept_whole(line: str) -> Parts:
+def kept_whole(line: str) -> AddressParts:
     """Of an address, only a name before it and a country at its end are told apart."""
     segments = list(segments_of(line))
     first = next((at for at, one in enumerate(segments) if _suggests_an_address(one)), None)
     if first is None:
-        return Parts(line, name=line)
-    parts = Parts(line, typed=line, says_more=True, unsplit=True)
+        return AddressParts(line, name=line)
+    parts = AddressParts(line, typed=line, says_more=True, unsplit=True)
     parts.country = named_country(segments[-1].text)
     before, start = segments[:first], segments[first]
     if start.has(*STREET_WORDS) and not any(one.has(*NUMBERS, *STREET_WORDS) for one in before):

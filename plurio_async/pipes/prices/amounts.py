@@ -10,7 +10,7 @@ from ..tokens import Cursor, Token, Tokeniser
 tokenise = Tokeniser(
     "common",
     "price",
-    address=r"https?://\S+|www\.\S+|(?<![\w.-])[\w.-]{1,60}@\S+",
+    address=r"https?://\S+|www\.\S+|(?<![\w.-])[\w.-]{1,60}(?:@\S+|\.(?:com|org|net|lu|fr|de|be)\b\S*)",
     moment=(
         r"\d\d?[./]\d\d?[./]\d{4}|\d\d?\.\d\d?\.(?![\d-])|\d\d?:\d\d"
         r"|\d\d?(?:\.\d\d)? ?(?:h(?:\d\d|\b)|uhr\b|auer\b|[ap]m\b)"
@@ -138,13 +138,19 @@ def _take_cents(cursor: Cursor) -> float:
 def _counts_something(run: _Numbers, before: Cursor, after: Cursor) -> bool:
     """Whether the words around them make them ages, people, hours, a category or the like."""
     previous, following = before.peek(), after.peek()
+    if following.text in ("e", "E") and not after.peek(1).has("who", "ticket", "counted"):
+        raise _unclear()  # euros, or an ordinal
     if following.has("counted") or (following.has("word") and following.glued):
         return True
-    if following.has("dot", "dash") and after.peek(1).has("counted") and following.glued:
-        return True  # "10-Tage-Karte", "1. Kind"
+    in_a_compound = following.has("dash") and after.peek(1).has("word") and after.peek(1).glued
+    if following.glued and (
+        in_a_compound or (following.has("dot") and after.peek(1).has("counted"))
+    ):
+        return True  # "3-Tageskarte", "1. Montag"
     if not all(number.text.isdecimal() for number in run.numbers):
         return False
-    if previous.has("numbered", "age_limit") or following.text == "+":
+    names_a_tariff = following.has("colon") and after.peek(1).has("figure", "euro", "free")
+    if names_a_tariff or previous.has("numbered", "age_limit") or following.text == "+":
         return True
     if previous.has("dot") and before.peek(1).has("numbered", "age_limit"):
         return True
@@ -181,6 +187,8 @@ def _check(run: _Numbers, before: Cursor, after: Cursor) -> None:
     if run.in_euros:
         return
     before.skip("colon")
+    if before.peek().has("dot") and before.peek(1).has("word"):  # "erm. 7", but not "Nr. 7"
+        before.position += 1
     opens = before.done or before.peek().has(*PAUSES, "ticket", "who")
     closes = after.done or after.peek().has(*PAUSES, "ticket")
     of_people = bool(run.links) and before.peek().has("who")

@@ -23,7 +23,7 @@ _CUTS = (
 )
 """Where one amount's words end and the next one's begin: at the first of these that is there."""
 _LONG_LABEL = 5
-_NOUNS = ("ticket", "who", "extra")
+_NOUNS = ("ticket", "who", "counted", "extra")
 _LINKS = ("from", "to", "between", "or", "and")
 
 
@@ -36,7 +36,9 @@ class Offer:
     """The offer before it, if it stands alone in brackets after that one's words."""
 
     def prices(self, text: str) -> Iterator[Price]:
-        sides = (side for side in (self.lead, self.trail) if side)
+        leads_a_range = self.amounts.is_a_range and any(t.has(*_LINKS) for t in self.lead[-1:])
+        lead = self.lead[:-1] if leads_a_range else self.lead
+        sides = (side for side in (lead, self.trail) if side)
         label = _tidy(" ".join(text[side[0].start : side[-1].end] for side in sides))
         if not any(
             token.has("word", "figure") and not token.has(*_LINKS) for token in self.words()
@@ -55,11 +57,10 @@ class Offer:
 
     def own_words(self) -> tuple[list[Token], list[Token]]:
         """Those of its own clause, before and after it. Without any, those of the clause before."""
-        lead = _clause(self.lead[::-1])[::-1]
-        trail = _clause(self.trail)
+        lead, trail = _last_clause(self.lead), _first_clause(self.trail)
         if not any(token.has("word") for token in (*lead, *trail)):
             last_word = max((n for n, t in enumerate(self.lead) if t.has("word")), default=-1)
-            lead = _clause(self.lead[: last_word + 1][::-1])[::-1] + lead
+            lead = _last_clause(self.lead[: last_word + 1]) + lead
         return lead, trail
 
     def is_a_way_in(self) -> bool:
@@ -71,9 +72,8 @@ class Offer:
         if any(token.has("discount", "own_choice") for token in words):
             return self.amounts.in_words
         if _is_added(lead):
-            return self._certainly_not(
-                nouns[-1:], unless=("ticket", "who") * (lead[-1].text != "+")
-            )
+            unless = () if lead[-1].text == "+" else ("ticket", "who", "counted")
+            return self._certainly_not(nouns[-1:], unless)
         if any(token.has("extra") for token in words):
             return self._certainly_not(
                 [*words, *lead], unless=("ticket", "who", "with", "including")
@@ -105,17 +105,31 @@ def _is_added(lead: list[Token]) -> bool:
     return bool(telling) and (telling[0].has("plus", "including") or telling[-1].has("plus"))
 
 
-def _clause(tokens: list[Token]) -> list[Token]:
-    """Up to the first pause. What is in brackets, and the dot of an abbreviation, are none."""
-    depth = 0
+def _pauses(tokens: list[Token]) -> list[int]:
+    """Where clauses end. Not within a pair of brackets, nor at the dot of an abbreviation."""
+    found: list[int] = []
+    before_bracket: int | None = None
     for position, token in enumerate(tokens):
-        depth ^= token.has("open", "close")
-        neighbours = tokens[max(position - 1, 0) : position + 2]
-        ends_a_sentence = token.has("dot") and not any(map(_is_abbreviated, neighbours))
+        ends_a_sentence = token.has("dot") and not (
+            position and _is_abbreviated(tokens[position - 1])
+        )
         spaced = token.has("dash", "slash") and not token.glued
-        if token.has("break") or (not depth and (token.has("comma") or ends_a_sentence or spaced)):
-            return tokens[:position]
-    return tokens
+        if token.has("break", "comma") or ends_a_sentence or spaced:
+            found.append(position)
+        elif token.has("open"):
+            before_bracket = len(found)
+        elif token.has("close") and before_bracket is not None:
+            del found[before_bracket:]
+            before_bracket = None
+    return found
+
+
+def _first_clause(tokens: list[Token]) -> list[Token]:
+    return tokens[: min(_pauses(tokens), default=len(tokens))]
+
+
+def _last_clause(tokens: list[Token]) -> list[Token]:
+    return tokens[max(_pauses(tokens), default=-1) + 1 :]
 
 
 def _is_abbreviated(token: Token) -> bool:

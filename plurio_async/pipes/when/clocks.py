@@ -49,7 +49,7 @@ def read_clock(cursor: WhenCursor) -> TypedTime | None:
     after_t = cursor.peek(-1).has("iso_time") and cursor.peek().glued
     if not (digits := _digits(cursor, after_t)):
         return None
-    unit = bool(cursor.take("hour"))
+    unit = bool(cursor.skip("hour"))
     if unit and not digits[1:]:
         digits += _minutes_after_unit(cursor)
     hour, minute = int(digits[0]), int(digits[1]) if digits[1:] else 0
@@ -143,7 +143,8 @@ def read_times(cursor: WhenCursor, dates_ahead: Callable[[], bool]) -> Times | N
         ranges.append(found)
         position = cursor.position
         links.append(cursor.skip("comma", "and", "or", "slash", "break", "then"))
-        if not links[-1]:
+        next_range = found.end and cursor.peek().has("from")  # "from 10 to 12 from 14 to 17"
+        if links[-1][0].has("at") if links[-1] else not next_range:
             break
     cursor.position = position
     if not ranges:

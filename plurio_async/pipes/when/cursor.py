@@ -19,7 +19,7 @@ _tokenise = Tokeniser(
     ),
     clock=r"\d\d?:\d\d(?::\d\d(?:[.,:]\d{1,9}(?![\d:]))?)?(?!\d)|\d\d?,[0-5][05](?= ?(?:[uh-]|$))",
     dotted=r"(?<!h)\d\d?\.\d\d?(?!\d)",  # a time, or a day and a month
-    day_and_month=r"(?<!h)\d\d?/\d\d?(?![\dh:/]|\.\d|-\d\d?(?![\d/])| [^\W\d]{3,}\.? \d{4})",
+    day_and_month=r"(?<!h)\d\d?/\d\d?(?![\dh:/]|\.\d|-\d\d?(?![\d/])|\.? [^\W\d]{3,}\.? \d{4})",
 )
 
 

@@ -233,7 +233,8 @@ def _together(old: Slots, new: Slots, narrower: bool, rule: _Rule) -> Slots:
         if narrower and old_end > 13 * 60:
             raise _unclear()
         return old + new
-    if narrower and (old_end is None) == (new_end is None) and (new_end or 1441) > old_start:
+    overlaps = new_end is None or new_end > old_start or new_end < new_start
+    if narrower and (old_end is None) == (new_end is None) and overlaps:
         return new
     raise _unclear()
 

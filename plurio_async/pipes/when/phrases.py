@@ -84,20 +84,21 @@ def _names_a_month(cursor: WhenCursor) -> bool:
 
 
 def _skip_duration(cursor: WhenCursor) -> bool:
-    """Such as "durée : 1h30" or "90 min"."""
+    """Such as "durée : 1h30", "90 min" or "last entry 30 minutes before closing"."""
     position = cursor.position
-    labelled = cursor.take("duration")
-    cursor.skip("about", *(("colon", "dot") if labelled else ()))
-    if cursor.take("number", "dotted", "clock"):
-        if labelled and cursor.take("hour"):
-            cursor.take("number")
-            cursor.take("minute")
-        elif not cursor.take("minute", "hours_long"):
-            cursor.position = position
+    label = cursor.take("duration", "last_entry", "doors")
+    cursor.skip("about", *(("colon", "dot") if label else ()))
+    found = bool(cursor.take("number", "dotted", "clock"))
+    if found and label and cursor.take("hour"):
+        cursor.take("number")
+        cursor.take("minute")
     else:
-        cursor.position = position
-    cursor.says_more |= cursor.position > position
-    return cursor.position > position
+        found = found and bool(cursor.take("minute", "hours_long"))
+    if label and not label.has("duration"):
+        found = found and bool(cursor.take("before"))
+    cursor.position = cursor.position if found else position
+    cursor.says_more |= found
+    return found
 
 
 def _without_labels(phrases: list[Phrase], cursor: WhenCursor) -> list[Phrase]:

@@ -1,0 +1,78 @@
+"""Cancelled, postponed and sold out, from a field or from a mark in the title."""
+
+import pytest
+
+from plurio_async.model import LeftOut, Record
+from plurio_async.pipes.status import standing_of, unmarked
+
+
+@pytest.mark.parametrize("field", ["status", "cancelled"])
+@pytest.mark.parametrize(
+    ("typed", "right"),
+    [
+        *(
+            (typed, "cancelled")
+            for typed in ("ANNULE", "Fällt aus!", "https://schema.org/EventCancelled")
+        ),
+        *((typed, "postponed") for typed in ("reporté", "Verschoben auf 2032", "EventPostponed")),
+        *((typed, "sold_out") for typed in ("complet", "leider ausgebucht", "SoldOut")),
+        *((typed, "scheduled") for typed in ("", "-", "confirmé", "non annulé", "publié")),
+        ('{"id": 6, "label": {"fr": "Annul\\u00e9", "en": "Cancelled"}}', "cancelled"),
+    ],
+)
+def test_a_status(field, typed, right):
+    assert standing_of(Record({field: typed})).status == right
+
+
+@pytest.mark.parametrize(
+    "typed", ["annulé en cas de pluie", "annulé le 10 mai", "cancelled?", "presque complet", "3"]
+)
+def test_a_doubtful_status_costs_its_date(typed):
+    with pytest.raises(LeftOut):
+        standing_of(Record({"status": typed}))
+
+
+@pytest.mark.parametrize(
+    ("title", "right"),
+    [
+        *(
+            (title, "cancelled")
+            for title in (
+                *(
+                    "Abgesagt: Konzert",
+                    "[ANNULÉ] Konzert",
+                    "Konzert (entfällt)",
+                    "CANCELLED Konzert",
+                ),
+                *("+++ Leider abgesagt +++ Konzert", "Konzert – fällt aus!", "Konzert ABGESAGT"),
+                "❌ Ofgesot - Konzert",
+            )
+        ),
+        ("Konzert (verschoben)", "postponed"),
+        ("COMPLET / Konzert", "sold_out"),
+    ],
+)
+def test_a_mark_in_the_title_becomes_the_status(title, right):
+    assert (unmarked(title), standing_of(Record({"title": title})).status) == ("Konzert", right)
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        *("Atelier pain complet", "LE REPAS COMPLET", "Cancelled Culture", "Annual report: a talk"),
+        *(
+            "Abgesagt",
+            "Ausverkauft? Ein Gespräch",
+            "Sold-out-Party",
+            'Lesung "Abgesagt"',
+            "Full: Moon",
+        ),
+    ],
+)
+def test_a_word_of_the_title_is_no_mark(title):
+    assert (unmarked(title), standing_of(Record({"title": title})).status) == (title, "scheduled")
+
+
+def test_a_mark_with_a_reason_stays_in_the_title():
+    title = "Konzert (reporté au 12 mars)"
+    assert (unmarked(title), standing_of(Record({"title": title})).status) == (title, "postponed")
