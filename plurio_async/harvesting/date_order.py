@@ -26,7 +26,10 @@ class DateOrder:
             self._count([row[column] for row in rows])
 
     def _count(self, values: Iterable[Value]) -> None:
-        texts = "\n".join(as_text(value) for value in set(values))
+        distinct = map(as_text, set(values))
+        texts = "\n".join(
+            [text for text in distinct if text[4:5] != "-" or text[7:8] != "-"]
+        )  # no ISO
         for found in _NUMERIC_DATE.finditer(texts):
             day, month = int(found[1]), int(found[3])
             if day != month and min(day, month) <= 12 and max(day, month) <= 31:

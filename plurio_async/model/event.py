@@ -93,6 +93,12 @@ class Event(Struct, omit_defaults=True, gc=False):
 
     def on(self, one: Occurrence) -> "Event":
         """The event as if this were its only date, with that date's status and own values."""
+        if (
+            len(self.schedule) == 1
+            and one is self.schedule[0]
+            and not (one.own or self.cancelled_dates)
+        ):
+            return self
         own = asdict(one.own) if one.own else {}
         cancelled = self.cancelled or not one.takes_place
         return replace(self, schedule=(one,), cancelled_dates=(), cancelled=cancelled, **own)

@@ -59,7 +59,21 @@ _INVITATION = re.compile(
     r"[ -]?(?:id|number)|(?:id|n°|numéro) de (?:la )?réunion|vergadering-id",
     re.I,
 )
-_HINT = re.compile(r"://|=|#,|pass|cod[ei]|kenn|pin|pw|wacht|código|contraseña|senha|teams\.")
+_HINTS = (
+    "://",
+    "=",
+    "#,",
+    "pass",
+    "cod",
+    "kenn",
+    "pin",
+    "pw",
+    "wacht",
+    "cód",
+    "señ",
+    "senha",
+    "teams.",
+)
 """Text without any of these, in lower case, is not looked at further."""
 
 
@@ -70,7 +84,7 @@ def link_has_secret(link: str) -> bool:
 
 def censored(text: str) -> str:
     """One line, or safe HTML, without links that hold a secret and without passcodes."""
-    if not _HINT.search(text.lower()):
+    if not any(map(text.lower().__contains__, _HINTS)):
         return text
     return _LINK.sub(_unless_secret, _DIALLED.sub("", _without_codes(text)))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple, get_args
+from unicodedata import normalize
 
 from ..model import DateStatus, LeftOut, Reason, Record, Unreadable
 from ..model.values import NO_DAYS, Value, as_text, excerpt, fold, several, unaccented
@@ -16,6 +17,7 @@ _STATUSES: tuple[DateStatus, ...] = get_args(DateStatus)
 _MARKS = _STATUSES[1:]
 _tokenise = Tokeniser("common", "status")
 _LABEL_IN_JSON = re.compile(r'\{.*?"en": ?"([^"]+)".*\}', re.S)
+_WORD = re.compile("[a-zà-ÿ]+")
 _SCHEMA_ORG = re.compile(r"^(?:https?://schema\.org/)?(?:Event(?=[A-Z]))?")
 
 
@@ -114,10 +116,11 @@ def unmarked(title: str) -> str:
 
 
 @cache
-def _mark_words() -> re.Pattern[str]:
+def _mark_words() -> frozenset[str]:
     """A title with none of these is not looked at further."""
-    marks = (unaccented(phrase) for _, role, phrase in entries("status") if role in _MARKS)
-    return re.compile("|".join({max(re.findall(r"\w+", mark), key=len) for mark in marks}))
+    marks = (phrase.casefold() for _, role, phrase in entries("status") if role in _MARKS)
+    words = {max(_WORD.findall(mark), key=len) for mark in marks}
+    return frozenset(words.union(map(unaccented, words)))
 
 
 def mentions_a_status(text: str) -> bool:
@@ -126,7 +129,8 @@ def mentions_a_status(text: str) -> bool:
 
 @lru_cache(64)
 def _marked(title: str) -> _Title:
-    if len(title) > 1000 or not _mark_words().search(unaccented(title)):
+    title = title if title.isascii() else normalize("NFC", title)
+    if len(title) > 1000 or _mark_words().isdisjoint(_WORD.findall(title.casefold())):
         return _Title(title)
     text = typed_text(title, 1000)
     tokens = _tokenise(text)

@@ -18,7 +18,7 @@ _MILITARY = re.compile(r"(\d\d?)([0-5]\d)(?: ?h)?", re.I)
 
 
 @lru_cache(4096, typed=True)
-def read_opening(value: Value, month_first: bool = False) -> Opening:
+def read_opening(value: Value, month_first: bool) -> Opening:
     """From "14h30" to "Di–So 10–18 Uhr, Do bis 20 Uhr, 24.12. geschlossen"."""
     if isinstance(value, float) and not value.is_integer():
         raise Unreadable(Reason.FRACTIONAL_TIME())
@@ -37,7 +37,7 @@ def read_opening(value: Value, month_first: bool = False) -> Opening:
 
 def read_times(value: Value) -> Slots:
     """Each start, with its end if the text gives one. They must hold on any day."""
-    opening = read_opening(value)
+    opening = read_opening(value, False)
     if not opening.plain:
         raise Unreadable(Reason.NOT_A_TIME())
     return () if opening.usual in (None, NO_TIMES) else opening.usual or ()

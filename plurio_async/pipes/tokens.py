@@ -30,6 +30,8 @@ class Token(Struct, frozen=True, gc=False):
     kind: str
     """"word", "number", "sign", the name of a shape, or "" past the end."""
     roles: Roles
+    tags: frozenset[str]
+    """Its kind and its roles."""
     start: int
     end: int
     glued: bool
@@ -37,10 +39,10 @@ class Token(Struct, frozen=True, gc=False):
 
     def has(self, *roles: str) -> bool:
         """Its kind counts as a role."""
-        return self.kind in roles or not self.roles.keys().isdisjoint(roles)
+        return not self.tags.isdisjoint(roles)
 
 
-_NOTHING = Token("", "", {}, 0, 0, False)
+_NOTHING = Token("", "", {}, frozenset(), 0, 0, False)
 
 
 class Tokeniser:
@@ -70,7 +72,8 @@ class Tokeniser:
             first, end = found[position], found[position + length - 1].end()
             start = first.start()
             kind = _kind(first) if length == 1 else "word"
-            tokens.append(Token(text[start:end], kind, roles, start, end, start == last_end))
+            tags = frozenset((kind, *roles))
+            tokens.append(Token(text[start:end], kind, roles, tags, start, end, start == last_end))
             position, last_end = position + length, end
         return tokens
 
@@ -98,11 +101,11 @@ class Cursor:
 
     def take(self, *roles: str) -> Token | None:
         """The next token, if it has one of the roles."""
-        token = self.peek()
-        if not token.has(*roles):
+        position = self.position
+        if position >= len(self.tokens) or self.tokens[position].tags.isdisjoint(roles):
             return None
         self.position += 1
-        return token
+        return self.tokens[position]
 
     def skip(self, *roles: str) -> list[Token]:
         """The next tokens, for as long as they have one of the roles."""

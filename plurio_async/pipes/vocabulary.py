@@ -63,6 +63,8 @@ class Vocabulary:
     def longest_at(self, pieces: list[str], start: int) -> tuple[int, Roles]:
         """How many of the pieces, each in its `spelling`, make a phrase, and that one's roles."""
         first = pieces[start]
+        if first.isdecimal() and first not in self._longest:
+            return 1, {}
         longest = self._longest.get(first) or self._longest.get(unaccented(first), 0)
         for length in range(min(longest, len(pieces) - start), 0, -1):
             phrase = tuple(pieces[start : start + length])

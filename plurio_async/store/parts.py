@@ -28,8 +28,8 @@ class NotedPart(NamedTuple):
     notes: list[Note]
 
 
+_AMENDMENT = "(SELECT digest FROM amended a WHERE (a.source, a.key) = (r.source, r.key))"
 _STILL_GOOD = """p.recipe = :recipe AND p.change = r.change
-    AND p.amendment IS (SELECT digest FROM amended a WHERE (a.source, a.key) = (r.source, r.key))
     AND p.clock IS iif(r.starts < :tomorrow, :clock, NULL)"""
 
 
@@ -63,11 +63,12 @@ class Parts:
         with transaction(db):
             db.execute("DELETE FROM amended")
             insert(db, "INSERT INTO amended", amended)
+            amendment = _AMENDMENT if scalar(db, "SELECT 1 FROM amended") else "NULL"
             db.execute(
                 f"""DELETE FROM parts AS p WHERE output = :output AND NOT (
                     source IN (SELECT value FROM json_each(:sources)) AND EXISTS (
                         SELECT 1 FROM records r WHERE r.source = p.source AND r.key = p.key
-                        AND {_STILL_GOOD} AND {UPCOMING}))""",
+                        AND p.amendment IS {amendment} AND {_STILL_GOOD} AND {UPCOMING}))""",
                 self._given,
             )
             db.execute(

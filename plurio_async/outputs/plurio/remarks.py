@@ -39,7 +39,7 @@ def _with_shared_values(event: Event, dates: list[Occurrence]) -> Event:
 def with_remarks(event: Event, language: str, stands_in: bool) -> Event:
     """Its descriptions get a paragraph for each thing that the format has no room for."""
     typed = event.hours_text or event.price_text or event.ages_text or event.accessibility
-    plain_dates = all(one.kind == ("scheduled", None) for one in event.schedule)
+    plain_dates = not any(one.own or one.status != "scheduled" for one in event.schedule)
     if plain_dates and not (typed or stands_in or event.online or event.accessible):
         return event
     texts = {code: text for code, text in event.descriptions.items() if code in elements.LANGUAGES}

@@ -13,6 +13,7 @@ _tokenise = Tokeniser(
     "common",
     "when",
     iso_date=r"\d{4}(?:-\d\d?-|/\d\d?/|\.\d\d?\.)\d\d?(?!\d)",
+    basic_date=r"\d{8}(?!\d)",
     numeric_date=(
         r"\d\d?(?:\. ?\d\d?\. ?|/ ?\d\d?/ ?|-\d\d?-)\d{4}(?!\d)"
         r"|\d\d?(?:\.\d\d?\.|/\d\d?/|-\d\d?-)\d\d(?![\d:h/]|\.\d)"
@@ -27,6 +28,7 @@ class WhenCursor(Cursor):
     def __init__(self, text: str, month_first: bool) -> None:
         super().__init__(_tokenise(text))
         self.text, self.month_first = text, month_first
+        self._tags = frozenset[str]().union(*(token.tags for token in self.tokens))
         self.says_more = False
         """Whether the text has said something for which dates and times have no room."""
 
@@ -36,6 +38,10 @@ class WhenCursor(Cursor):
         known = (token for token in self.tokens if token.kind == "word" and token.roles)
         each = [set[str]().union(*token.roles.values()) for token in known]
         return set.intersection(*each) if each else set()
+
+    def has_any(self, *roles: str) -> bool:
+        """Anywhere in the text. Most texts lack most of what the grammar could look for."""
+        return not self._tags.isdisjoint(roles)
 
     def may_mean(self, role: str) -> bool:
         """Whether the next token has the role in a language that the text may be in."""

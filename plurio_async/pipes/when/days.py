@@ -19,6 +19,8 @@ _FIXED_DAYS = {
     "december_31": (12, 31),
     "january_1": (1, 1),
 }
+_IN_DIGITS = ("iso_date", "numeric_date", "dotted", "day_and_month")
+_NAME_A_MONTH = (*_IN_DIGITS, "basic_date", *MONTHS, *_FIXED_DAYS)
 _MOST_WITHOUT_MONTH = 31
 
 
@@ -59,6 +61,8 @@ class TypedDays:
 
 def read_days(cursor: WhenCursor, expected: bool) -> TypedDays | None:
     """Unless days are `expected`, "10-18, 24 December" begins with hours."""
+    if not cursor.has_any(*_NAME_A_MONTH):
+        return None
     start, lead = cursor.position, cursor.peek()
     between = bool(cursor.take("between"))
     spans: list[DaySpan] = []
@@ -161,13 +165,12 @@ def _read_day(cursor: WhenCursor) -> TypedDay | None:
 
 def _in_digits(cursor: WhenCursor) -> TypedDay | None:
     token = cursor.peek()
-    if fixed := next((day for role, day in _FIXED_DAYS.items() if token.has(role)), None):
-        cursor.position += 1
-        return TypedDay(fixed[1], fixed[0])
-    if token.has("number") and len(token.text) == 8:
-        cursor.position += 1
+    if cursor.take(*_FIXED_DAYS):
+        month, number = next(day for role, day in _FIXED_DAYS.items() if token.has(role))
+        return TypedDay(number, month)
+    if cursor.take("basic_date"):
         return TypedDay(int(token.text[6:]), int(token.text[4:6]), int(token.text[:4]))
-    if not cursor.take("iso_date", "numeric_date", "dotted", "day_and_month"):
+    if not cursor.take(*_IN_DIGITS):
         return None
     digits = re.findall(r"\d+", token.text)
     if token.has("iso_date"):

@@ -54,12 +54,12 @@ def _read_phrase(cursor: WhenCursor, days_expected: bool, months_allowed: bool) 
         cursor.position = position
         return bool(found)
 
-    if _skip_duration(cursor):
+    if cursor.has_any("duration", "minute", "hours_long", "before") and _skip_duration(cursor):
         return None
     habitual = cursor.peek(-1).has("every") or cursor.peek().has("every")
     found: Phrase | None = read_weekdays(cursor) if habitual else None
     found = found or read_days(cursor, days_expected)
-    if not found and months_allowed and _names_a_month(cursor):
+    if not found and months_allowed and cursor.has_any(*MONTHS) and _names_a_month(cursor):
         found = read_months(cursor)
     found = found or read_weekdays(cursor)
     if found := found or read_times(cursor, dates_ahead):

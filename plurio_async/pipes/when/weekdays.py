@@ -25,6 +25,8 @@ def weekdays_of(token: Token) -> frozenset[int]:
 
 
 def read_weekdays(cursor: WhenCursor) -> Weekdays | None:
+    if not cursor.has_any(*WEEKDAYS, *_HABITUAL, *_GROUPS):
+        return None
     days: set[int] = set()
     position, holidays = cursor.position, False
     while (found := _read_run(cursor, first=not days)) or (days and cursor.take("holiday")):
