@@ -22,6 +22,9 @@ class Hours(Struct, frozen=True, array_like=True, gc=False):
     start: time | None = None
     end: time | None = None
 
+    def __str__(self) -> str:
+        return "–".join(clock.isoformat("minutes") for clock in (self.start, self.end) if clock)
+
 
 Week = tuple[tuple[Hours, ...], ...]
 """The hours of each weekday, from Monday on. A day with none is closed."""

@@ -105,7 +105,8 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         def completed(row: Row) -> Row:
             given = as_given(row)
             is_another = filled(given) and not (name and name_key(as_text(given[0])) == name)
-            if is_another if is_a_place else not filled(given):
+            keeps_its_own = is_another if is_a_place else not filled(given)
+            if keeps_its_own:
                 return given
             pairs = zip(given, defaults, strict=True)
             return tuple(own if filled(own) else default for own, default in pairs)

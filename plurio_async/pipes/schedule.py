@@ -6,7 +6,7 @@ from datetime import date, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..model import LeftOut, Note, Occurrence, Reason, Record, Unreadable
+from ..model import Hours, LeftOut, Note, Occurrence, Reason, Record, Unreadable
 from ..model.values import SHORT, Value, as_text, excerpt, filled, several
 from .dates import Moment, Period, read_dates
 from .flags import means_no
@@ -47,9 +47,8 @@ def read_schedule(record: Record, reading: Reading) -> Schedule:
     slots, openings = columns.slots, [columns.opening]
     if slots[1:] and periods[1:]:
         if side_by_side := _side_by_side(record, periods, slots):
-            return Schedule(
-                [one for row in side_by_side for one in read_schedule(row, reading).dates]
-            )
+            each = (read_schedule(row, reading) for row in side_by_side)
+            return Schedule([one for own in each for one in own.dates])
         # Two dates and two times may be two showings or four.
         typed = as_text(several(record["start_time"]))
         slots, openings = NO_TIMES, [Opening(typed=typed, flaw=Reason.HOURS_UNCLEAR())]
@@ -88,35 +87,36 @@ def _repeated(
 
 
 def _opened(dates: list[Occurrence], opening: Opening, notes: list[Note]) -> Schedule:
-    """The dates with these hours. A single day that has a time of its own keeps that."""
-    flaw, found, says_more = opening.flaw, [], opening.says_more
+    """The dates with these hours, or else with the hours as typed."""
     try:
-        for one in () if flaw else dates:
-            if opening.plain and (says_more or opening.usual is None) and one.start is not None:
-                found.append(one)  # its times are those of this very text
-                continue
-            opened = with_opening(one, opening)
-            timed_day = one.first == one.last and one.start is not None
-            says_more |= opened != [one] if timed_day else _says_more_than(one, opening)
-            found += [one] if timed_day else opened
+        if opening.flaw:
+            raise Unreadable(opening.flaw)
+        each = [_one_opened(one, opening) for one in dates]
     except Unreadable as error:
-        flaw = error.why
-    if not flaw:
-        return Schedule(found, opening.typed if says_more else "")
-    notes.append(Reason.HOURS_AS_TYPED(value=excerpt(opening.typed), why=flaw))
-    # The wording may name some days only, so no hours can be claimed for every day.
-    dropped = {
-        f"{one.start:%H:%M}{f'–{one.end:%H:%M}' if one.end else ''}": 0
-        for one in dates
-        if one.daily
-    }
+        notes.append(Reason.HOURS_AS_TYPED(value=excerpt(opening.typed), why=error.why))
+        return _as_typed(dates, opening.typed)
+    says_more = opening.says_more or any(own.wording for own in each)
+    return Schedule([one for own in each for one in own.dates], opening.typed if says_more else "")
+
+
+def _one_opened(one: Occurrence, opening: Opening) -> Schedule:
+    """A single day that has a time of its own keeps it. The wording then says what else holds."""
+    is_only_a_remark = opening.plain and (opening.says_more or opening.usual is None)
+    if is_only_a_remark and one.start is not None:
+        return Schedule([one])
+    opened = with_opening(one, opening)
+    if one.first < one.last:
+        return Schedule(opened)
+    if one.start is None:
+        return Schedule(opened, opening.typed if opening.week else "")
+    return Schedule([one], "" if opened == [one] else opening.typed)
+
+
+def _as_typed(dates: list[Occurrence], typed: str) -> Schedule:
+    """The wording may name some days only, so a period's daily hours join it as words."""
     days = [Occurrence(one.first, one.last) if one.daily or one.week else one for one in dates]
-    return Schedule(days, "\n".join([opening.typed, *dropped]))
-
-
-def _says_more_than(period: Occurrence, opening: Opening) -> bool:
-    """Such as "every Wednesday" beside a single day."""
-    return period.first == period.last and bool(opening.week)
+    hours = dict.fromkeys(str(Hours(one.start, one.end)) for one in dates if one.daily)
+    return Schedule(days, "\n".join([typed, *hours]))
 
 
 def _side_by_side(record: Record, periods: tuple[Period, ...], slots: Slots) -> list[Record]:

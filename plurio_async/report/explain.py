@@ -47,17 +47,12 @@ def occurrence_text(one: Occurrence) -> str:
         return f"{one.first} {start} to {one.last} {end}".strip() + status
     days = str(one.first) if one.last == one.first else f"{one.first} to {one.last}"
     hours = [
-        f"{','.join(_WEEKDAYS[number] for number in weekdays)} {_hours_text(own)}".strip()
+        f"{','.join(_WEEKDAYS[number] for number in weekdays)} {own}".strip()
         for own, weekdays in one.weekdays_by_hours().items()
     ]
     hours += [f"except {', '.join(map(str, one.closed))}"] if one.closed else []
-    usual = "daily " * one.daily + _hours_text(Hours(one.start, one.end))
+    usual = "daily " * one.daily + str(Hours(one.start, one.end))
     return f"{days} {' / '.join(hours) or usual}".strip() + status
-
-
-def _hours_text(hours: Hours) -> str:
-    start, end = (f"{clock:%H:%M}" if clock else "" for clock in (hours.start, hours.end))
-    return f"{start}{end and '–'}{end}"
 
 
 def _own_values(event: Event, one: Occurrence) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from html import escape
-from itertools import groupby
+from itertools import groupby, starmap
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct, msgpack
@@ -83,18 +83,14 @@ class Cards(Renderer, frozen=True):
         mark = _mark(shared["status"]) + " " if shared.get("status") else ""
         title = self._in_each_language(event.titles, title_in(event, self.language))
         subtitle = self._in_each_language(event.subtitles, subtitle_in(event, self.language))
-        return f"<h3>{mark}<span>{title}</span></h3>" + (
-            subtitle and f'<p class="subtitle">{subtitle}</p>'
-        )
+        heading = f"<h3>{mark}<span>{title}</span></h3>"
+        return f'{heading}<p class="subtitle">{subtitle}</p>' if subtitle else heading
 
     def _in_each_language(self, texts: dict[str, str], shown: str) -> str:
         if len(texts) < 2:
             return escape(shown)
-        first = (
-            self.language
-            if self.language in texts
-            else next((c for c in texts if texts[c] == shown), "")
-        )
+        candidates = (code for code in (self.language, *texts) if texts.get(code) == shown)
+        first = next(candidates, next(iter(texts)))
         spans = (
             f'<span lang="{escape(code)}"{" hidden" * (code != first)}>{escape(text)}</span>'
             for code, text in texts.items()
@@ -106,18 +102,18 @@ class Cards(Renderer, frozen=True):
         when = when_html(one, self.language)
         if not own:
             return when
-        parts = [when if one.takes_place else f"<s>{when}</s>"]
-        for key, text in own.items():
-            if key == "status":
-                parts.append(_mark(text))
-            elif key in _LINKS and text.startswith("http"):
-                parts.append(f'<a href="{escape(text)}">{self._word(key)}</a>')
-            else:
-                label = f"{self._word(key)} " * (key == "ages")
-                parts.append(
-                    f"<span>{self._word(key) if key in _LINKS else label + escape(text)}</span>"
-                )
-        return " · ".join(parts)
+        when = when if one.takes_place else f"<s>{when}</s>"
+        return " · ".join([when, *starmap(self._own_fact, own.items())])
+
+    def _own_fact(self, key: str, text: str) -> str:
+        if key == "status":
+            return _mark(text)
+        if key not in _LINKS:
+            label = f"{self._word(key)} " if key == "ages" else ""
+            return f"<span>{label}{escape(text)}</span>"
+        if text.startswith("http"):
+            return f'<a href="{escape(text)}">{self._word(key)}</a>'
+        return f"<span>{self._word(key)}</span>"
 
     def _facts(self, event: Event, shared: Facts) -> str:
         lines = []

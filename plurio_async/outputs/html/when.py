@@ -1,6 +1,6 @@
 """A date, a period or a week of hours, as the page shows it."""
 
-from datetime import date, time
+from datetime import date
 from functools import lru_cache
 from html import escape
 from itertools import groupby
@@ -22,20 +22,13 @@ def when_html(one: Occurrence, language: str) -> str:
     first = f'<time datetime="{one.first}">{day_text(one.first, _FULL, language)}</time>'
     last = day_text(one.last, _FULL, language)
     if one.unbroken:
-        return f"{first}, {_clock(one.start)} – {last}{f', {_clock(one.end)}' if one.end else ''}"
+        end = f"{last}, {one.end:%H:%M}" if one.end else last
+        return f"{first}, {Hours(one.start)} – {end}"
     days = first if one.last == one.first else f"{first} – {last}"
     if one.week:
         return " · ".join([days, *(f"<span>{text}</span>" for text in _week(one, language))])
-    hours = f"{word('daily', language)} " * one.daily + _hours(Hours(one.start, one.end))
+    hours = f"{word('daily', language)} " * one.daily + str(Hours(one.start, one.end))
     return f"{days} · <span>{hours}</span>" if one.start else days
-
-
-def _clock(clock: time | None) -> str:
-    return clock.isoformat("minutes") if clock else ""
-
-
-def _hours(hours: Hours) -> str:
-    return _clock(hours.start) + (f"–{_clock(hours.end)}" if hours.end else "")
 
 
 def _week(one: Occurrence, language: str) -> list[str]:
@@ -45,7 +38,7 @@ def _week(one: Occurrence, language: str) -> list[str]:
     for day, run in groupby(range(7), key=one.week.__getitem__):
         first, *rest = (escape(names[number]) for number in run)
         if day:
-            texts.append(f"{'–'.join([first, *rest[-1:]])} {', '.join(map(_hours, day))}".strip())
+            texts.append(f"{'–'.join([first, *rest[-1:]])} {', '.join(map(str, day))}".strip())
     if one.closed:
         days = ", ".join(day_text(day, "d MMM y", language) for day in one.closed)
         texts.append(f"{word('except', language)} {days}")

@@ -70,7 +70,8 @@ class Components(Renderer, frozen=True):
         if text := self._description(event):
             yield f"DESCRIPTION:{as_value(text)}"
         if place := event.place or event.meeting_point:
-            yield from (f"LOCATION:{as_value(where)}" for where in [str(place)] if where)
+            if where := str(place):
+                yield f"LOCATION:{as_value(where)}"
             if place.latitude is not None and place.longitude is not None:
                 yield f"GEO:{place.latitude:.6f};{place.longitude:.6f}"
         if event.categories:

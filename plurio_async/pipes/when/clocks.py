@@ -143,8 +143,9 @@ def read_times(cursor: WhenCursor, dates_ahead: Callable[[], bool]) -> Times | N
         ranges.append(found)
         position = cursor.position
         links.append(cursor.skip("comma", "and", "or", "slash", "break", "then"))
+        linked = bool(links[-1]) and not links[-1][0].has("at")  # "a" is "and" or "à"
         next_range = found.end and cursor.peek().has("from")  # "from 10 to 12 from 14 to 17"
-        if links[-1][0].has("at") if links[-1] else not next_range:
+        if not (linked or next_range):
             break
     cursor.position = position
     if not ranges:
