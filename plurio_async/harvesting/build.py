@@ -134,7 +134,11 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
             title=event.title,
             called_off=int(draft.called_off or event.cancelled),
             timed=int(timed),
-            placed=2 if draft.links.place else 1 if draft.links.meeting_point else 0,
+            placed=2
+            if draft.links.place or event.online
+            else 1
+            if draft.links.meeting_point
+            else 0,
             starts=starts,
             ends=ends,
             sure=int(not notes or causes.DATES_LEFT_OUT.isdisjoint(note.cause for note in notes)),

@@ -108,9 +108,10 @@ class Reason(Enum):
     LOST_IN_THE_OUTPUT = _Wording(
         "They would be left out, or shown at another place. For one of them: {example}"
     )
-    LOST_FROM_THE_OUTPUT = _Wording(
-        "It no longer takes them from that source: see `only_sources`, and the sources' order."
+    LOST_TO_A_COPY = _Wording(
+        "Their copies in another source would take their place, under other ids."
     )
+    LOST_FROM_THE_OUTPUT = _Wording("It no longer takes them from that source: see `only_sources`.")
 
     # What a source says of its data.
     UNPAIRED_QUOTES = _Wording("Its quotation marks do not pair up.", causes.BAD_ROW)

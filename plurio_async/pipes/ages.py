@@ -10,7 +10,7 @@ from ..model.values import Value, excerpt
 from .tokens import Cursor, Token, Tokeniser, typed_text
 
 OLDEST = 120
-_tokenise = Tokeniser("common", "ages", figure=r"\d+(?:[.,]5\b|½)?")
+_tokenise = Tokeniser("common", "ages", a_half=r"1/2(?![\d/])", figure=r"\d+(?:[.,]5\b)?")
 _BETWEEN_LIMITS = ("who", "everyone", "adults", "filler", "age", "remark", "escort", "barred")
 _SIGNS = ("break", "comma", "dot", "colon", "slash", "dash", "open", "close", "and", "or", "from")
 
@@ -56,6 +56,7 @@ def read_ages(value: Value) -> Audience:
         else:
             raise Unreadable(Reason.UNKNOWN_WORD(word=excerpt(cursor.peek().text)))
     says_more = any(word.has("remark", "escort", "barred") for word in words)
+    says_more |= any(token.has("months", "half", "a_half") for token in cursor.tokens)
     if not limits:
         return Audience(None, says_more=bool(words))
     return Audience(_together(limits, words), says_more)
@@ -115,12 +116,18 @@ def _read_age(cursor: Cursor) -> _Age | None:
         return None
     if len(figure.text) > 5:
         raise Unreadable(Reason.NOT_AGES())
-    number = float(figure.text.replace(",", ".").replace("½", ".5"))
+    number = float(figure.text.replace(",", "."))
     if cursor.peek().has("dash") and cursor.peek(1).has("years"):  # "12-Jährige"
         cursor.position += 1
+    cursor.take("half", "a_half")
+    following = cursor.peek()
+    if following.has("who", "adults") or (
+        following.glued and following.has("filler", "to") and following.has("word")
+    ):
+        raise Unreadable(Reason.NOT_AGES())  # "max. 20 Kinder" counts heads, and "12A" rates a film
     in_months = bool(cursor.take("months"))
     if in_months or cursor.take("years"):
-        cursor.skip("years", "half")
+        cursor.skip("years", "half", "a_half")
     return _Age(number, in_months)
 
 

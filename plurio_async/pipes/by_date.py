@@ -1,25 +1,55 @@
 """Giving each date of an event its own status, and what its own rows say of price and place."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
-from ..model import Event, Occurrence, Particulars, Record, in_order
+from ..model import Event, LeftOut, Occurrence, Particulars, Record, in_order
 from .admission import read_admission
 from .draft import DatedRow, Draft
-from .fields import FIELDS, parse_fields
+from .fields import FIELDS, READ_TOGETHER, parse_fields
 from .keys import comparable
 from .mentions import decode_entry, keys_in, mentioned, online_link
+from .overlap import NamedDates
 from .repeated import merged
+from .schedule import read_schedule
 from .status import strongest
 
 _BY_DATE = [field for field in FIELDS["events"].values() if field.by_date]
 _PLACE = FIELDS["events"]["place"]
-_READ_TOGETHER = (
-    {"price", "free"},
-    {"ages", "age_min", "age_max"},
-)
+
+
+def apply_exceptions(draft: Draft) -> None:
+    """A row may withdraw, cancel or sell out a date that another gives in a list or a period."""
+    for record in draft.withdrawn:
+        with suppress(LeftOut):
+            dates = read_schedule(record, replace(draft.reading, notes=[])).dates
+            named = NamedDates(one for one in dates if one.first == one.last)
+            for row in filter(_gives_several, draft.rows):
+                row.dates = named.overlap(row.dates).outside or row.dates
+    usual = [row for row in draft.rows if row.standing.status == "scheduled"]
+    for exception in (row for row in draft.rows if row.standing.status != "scheduled"):
+        named, taken = NamedDates(exception.dates), list[Occurrence]()
+        for row in usual:
+            # A single date that has a row of its own is an exception itself.
+            if _gives_several(row) or _lacks_only_its_time(exception, row):
+                inside, row.dates = named.overlap(row.dates)
+                taken += inside
+        if taken:
+            exception.dates = taken + NamedDates(taken).overlap(exception.dates).outside
+
+
+def _gives_several(row: DatedRow) -> bool:
+    return bool(row.dates[1:]) or any(one.first < one.last for one in row.dates)
+
+
+def _lacks_only_its_time(exception: DatedRow, row: DatedRow) -> bool:
+    """Or the end. Rows that give the very same date are merged anyway."""
+    if not (exception.dates and row.dates) or exception.dates[0].first != row.dates[0].first:
+        return False
+    return not _gives_several(exception) and exception.dates != row.dates
 
 
 def set_dates(draft: Draft) -> None:
@@ -99,10 +129,10 @@ def _differing(records: list[Record]) -> set[str]:
         if field.name in records[0].fields
         and len({comparable(record[field.name]) for record in records} - {""}) > 1
     }
-    for group in _READ_TOGETHER:  # one row may have a price, and another be marked as free
-        each = {tuple(comparable(record[name]) for name in sorted(group)) for record in records}
+    for group in READ_TOGETHER:
+        each = {tuple(comparable(record[name]) for name in group) for record in records}
         if sum(map(any, each)) > 1:
-            found |= group
+            found.update(name for name in group if name in records[0].fields)
     return found
 
 

@@ -24,6 +24,12 @@ LONGEST_LIST = 1_000_000
 
 _PLAIN_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(?::\d\d)?)?", re.A)
 _NAMED_ZONE = re.compile(r"\[([\w/+-]{1,60})\]$")
+_OF_THE_HOURS = {
+    Reason.UNKNOWN_WORD.name,
+    Reason.HOURS_UNCLEAR.name,
+    Reason.MORNING_OR_EVENING.name,
+}
+"""Flaws that need not concern the days."""
 _NEVER = {(2079, 6, 6), (2999, 12, 31), (9999, 1, 1), (9999, 12, 31)}
 
 
@@ -122,7 +128,7 @@ def _groups(cursor: WhenCursor, until: bool) -> list[_Group]:
         says_more = cursor.says_more or any(days.open_ended for days, _ in parts)
         return [_Group(days, opening_in(rest, cursor.text, says_more)) for days, rest in parts]
     except Unreadable as error:
-        if error.why.code not in (Reason.UNKNOWN_WORD.name, Reason.HOURS_UNCLEAR.name):
+        if error.why.code not in _OF_THE_HOURS:
             raise
         cursor.position = start
         days = read_days(cursor, expected=True)
@@ -139,7 +145,7 @@ def _stand_alone(cursor: WhenCursor) -> bool:
     return (
         len(cursor.text) <= LONGEST_HOURS
         and not cursor.peek(-1).has("iso_date")  # a program's, followed perhaps by a zone
-        and any(token.has("word") for token in rest)
+        and any(token.has("word", "clock") for token in rest)
         and not (goes_on or any(token.has(*changing) or token.text == "?" for token in rest))
         and not mentions_a_status(cursor.text)
     )

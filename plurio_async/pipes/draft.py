@@ -36,6 +36,8 @@ class Draft(Struct, gc=False):
     """If its place says that it is online: the link, which may be empty."""
     rows: Sequence[DatedRow] = ()
     """Those of `dated` that count."""
+    withdrawn: Sequence[Record] = ()
+    """Those that are unpublished in so many words, while others are not."""
     state: State = "live"
     called_off: bool = False
     """Whether the source cancels or unpublishes it, or one of its dates, in so many words."""

@@ -12,6 +12,7 @@ from msgspec import Struct
 from ..errors import SourceError, suggest
 from ..model import Kind, Record
 from ..model.values import Row, Value, as_text, decoded, filled, name_key, several
+from .flags import means_no
 
 Markup = Literal["text", "html", "wikitext"]
 Getter = Callable[[Row], Value]
@@ -58,6 +59,8 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
     """Those that `only` names."""
     defaults: dict[str, Any] = {}
     """For fields that are blank or not mapped."""
+    rivals: dict[str, tuple[str, ...]] = {}
+    """For a default: the other fields in which a row may answer the same question."""
     markup: Markup
     separator: str | None
 
@@ -87,8 +90,10 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         for field, texts in self.translated.items():
             getters[field] = _by_language({code: self._getter(c) for code, c in texts.items()})
         place = self._own_place(getters) if self.flat_place else None
+        given = dict(getters)
         for field, default in self.defaults.items():
-            getters[field] = _or_default(getters.get(field, _blank), default)
+            rivals = [given[name] for name in self.rivals.get(field, ()) if name in given]
+            getters[field] = _or_default(given.get(field, _blank), default, rivals)
         return getters | {"place": place} if place else getters
 
     def _own_place(self, getters: dict[str, Getter]) -> Getter:
@@ -98,6 +103,7 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         name = name_key(as_text(self.defaults.get("place")))
         # A town or a country alone completes every place, and makes none.
         is_a_place = not self.defaults.keys().isdisjoint(("place", "place_street", "place_address"))
+        online = getters.get("online_url", _blank)
 
         def as_given(row: Row) -> Row:
             return tuple([get(row) for get in parts])
@@ -106,7 +112,7 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
             given = as_given(row)
             is_another = filled(given) and not (name and name_key(as_text(given[0])) == name)
             keeps_its_own = is_another if is_a_place else not filled(given)
-            if keeps_its_own:
+            if keeps_its_own or (filled(online(row)) and not filled(given)):
                 return given
             pairs = zip(given, defaults, strict=True)
             return tuple(own if filled(own) else default for own, default in pairs)
@@ -157,9 +163,11 @@ def _blank(row: Row) -> Value:
     return None
 
 
-def _or_default(get: Getter, default: Value) -> Getter:
+def _or_default(get: Getter, default: Value, rivals: list[Getter]) -> Getter:
     def value_or_default(row: Row) -> Value:
         value = get(row)
+        if not all(means_no(rival(row), "free") for rival in rivals):
+            return value
         return value if filled(tuple(value.values()) if type(value) is dict else value) else default
 
     return value_or_default

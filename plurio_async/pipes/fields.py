@@ -243,6 +243,8 @@ MAPPABLE: dict[Kind, dict[str, Field]] = {
     kind: {name: field for name, field in fields.items() if field.mappable}
     for kind, fields in FIELDS.items()
 }
+READ_TOGETHER = (("price", "free"), ("ages", "age_min", "age_max"), ("place", "online_url"))
+"""Each group answers one question. A row that fills one of its fields has given its own answer."""
 REFERENCES: dict[str, Kind] = {field.name: field.refers_to for field in _EVENTS if field.refers_to}
 """The kind of record that each referring field of an event names."""
 

@@ -64,6 +64,13 @@ def run_own_pipe(pipe: Pipe, event: Event, reading: Reading) -> Event:
     for one in new.cancelled_dates:
         off = replace(one, status="cancelled") if one.takes_place else one
         dates.append(_with_sound_values(off, owned, known, reading))
+    # What a pipe empties is to go from the dates that have their own too.
+    emptied = {
+        name: changes[name]
+        for name in Particulars.__struct_fields__
+        if name in changes and not changes[name]
+    }
+    dates = [replace(one, own=replace(one.own, **emptied)) if one.own else one for one in dates]
     cancelled = new.cancelled
     put_dates(new, dates)
     new.cancelled |= cancelled

@@ -9,7 +9,7 @@ from ..model import DAY, NO_CONTACT, Event, LeftOut, Reason, Record
 from ..support.secrets import scrub
 from .additions import add_paragraphs
 from .admission import read_access, read_admission
-from .by_date import put_dates, set_dates, set_particulars
+from .by_date import apply_exceptions, put_dates, set_dates, set_particulars
 from .draft import DatedRow, Draft
 from .fields import FIELDS, Field, parse_fields, with_contact
 from .flags import is_published
@@ -106,11 +106,13 @@ class Pipeline:
         if "published" in self._map.getters:
             answers = [is_published(record, notes) for record in dated]
             draft.called_off = False in answers
+            withdrawn = [row for row, answer in zip(dated, answers, strict=True) if answer is False]
             dated = list(compress(dated, answers))
             if not dated:
                 draft.state = "unpublished"
                 draft.rows = [DatedRow(record, SCHEDULED) for record in draft.dated]
                 return
+            draft.withdrawn = withdrawn
         draft.rows = [DatedRow(record, standing_of(record)) for record in dated]
         draft.called_off |= not all(row.standing.takes_place for row in draft.rows)
 
@@ -125,6 +127,8 @@ class Pipeline:
             raise LeftOut(refusals[0])
         for why in refusals:
             draft.reading.notes.append(Reason.DATE_LEFT_OUT(why=why, cause=why.cause))
+        if draft.rows[1:] or draft.withdrawn:
+            apply_exceptions(draft)
         set_dates(draft)
 
     def read_details(self, draft: Draft) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import NamedTuple, get_args
 from unicodedata import normalize
 
@@ -17,6 +18,8 @@ _STATUSES: tuple[DateStatus, ...] = get_args(DateStatus)
 _MARKS = _STATUSES[1:]
 _tokenise = Tokeniser("common", "status")
 _LABEL_IN_JSON = re.compile(r'\{.*?"en": ?"([^"]+)".*\}', re.S)
+_QUOTES = "\"'«»„“”’"
+_BEGINS_A_TITLE, _ENDS_A_TITLE = f"{_QUOTES}([#", f"{_QUOTES})]!?."
 _WORD = re.compile("[a-zà-ÿ]+")
 _SCHEMA_ORG = re.compile(r"^(?:https?://schema\.org/)?(?:Event(?=[A-Z]))?")
 
@@ -65,15 +68,16 @@ def read_status(value: Value) -> Standing:
         text = labelled[1]
     text = typed_text(_SCHEMA_ORG.sub("", text))
     cursor = Cursor(_tokenise(text))
-    cursor.skip("sign", "filler")
-    if cursor.done and "?" not in text:
-        return SCHEDULED
-    status = _status_of(cursor.take(*_STATUSES))
-    cursor.skip("sign", "filler")
-    if status and "?" not in text:
+    said = cursor.skip("sign", "filler", "subject", "remark", *_STATUSES)
+    statuses = [Standing(status) for status in map(_status_of, said) if status]
+    status = strongest([SCHEDULED, *statuses]).status
+    remarks = statuses[1:] or any(token.has("remark") for token in said)
+    if "?" not in text and (statuses or remarks or not any(token.has("word") for token in said)):
         if cursor.done:
-            return Standing(status)
-        if _explains(cursor.peek(), status):
+            return Standing(status, text if remarks else "")
+        if statuses and cursor.peek().has("doubt"):  # "annulé en cas de pluie"
+            return Standing("scheduled", text)
+        if statuses and _explains(cursor.peek(), status):
             return Standing(status, text)
     if fold(text) in _of_publication():  # one column may be mapped to `published` too
         return SCHEDULED
@@ -82,7 +86,7 @@ def read_status(value: Value) -> Standing:
 
 @cache
 def _of_publication() -> set[str]:
-    return {fold(word) for _, role, word in entries("flag") if role.endswith("published")}
+    return {fold(word) for _, role, word in entries("flag") if role == "published"}
 
 
 @lru_cache(256, typed=True)
@@ -144,30 +148,35 @@ def _marked(title: str) -> _Title:
 
 
 def _without_mark(text: str, before: list[Token], mark: Token, after: list[Token]) -> str | None:
-    """None if the word belongs to the title, as in "Pain complet". One with a reason stays."""
+    """None if the word belongs to the title, as in "Pain complet". A mark in its middle stays."""
     lead, trail = Cursor(before[::-1]), Cursor(after)
-    closing = trail.skip("sign")
-    if not trail.done:
-        lead.skip("filler")  # "Leider abgesagt: …"
-    opening = lead.skip("sign")
-    if any(sign.text == "?" for sign in closing):
-        return None
-    others = text[: mark.start] + text[mark.end :]
-    shouted = mark.text.isupper() and not others.isupper()
-    apart_before = lead.done or shouted or _sets_apart(opening, mark)
-    status = _status_of(mark)
+    lead.skip("filler")  # "Leider abgesagt", "has been cancelled"
+    opening, closing = lead.skip("sign"), trail.skip("sign")
+    following, status = trail.peek(), _status_of(mark)
     assert status
-    explained = _explains(trail.peek(), status)
-    apart_after = _sets_apart(closing, trail.peek()) or (shouted and not explained)
-    if lead.done and not trail.done and apart_after:
-        return text[mark.end :].lstrip(" :-–—!.,)]}>*+|/_")
-    if trail.done and not lead.done and apart_before:
-        return text[: (opening[0].end if opening else mark.start)].rstrip(" :-–—,([{<*+|/_")
-    says_only_that = trail.done and bool(before) and all(token.has("filler") for token in before)
-    return text if says_only_that or (apart_before and explained) else None
+    if following.has("doubt") or any(sign.text == "?" for sign in closing):
+        return None
+    shouted = mark.text.isupper() and not (text[: mark.start] + text[mark.end :]).isupper()
+    apart_before = lead.done or shouted or _sets_apart(opening, mark)
+    apart_after = _sets_apart(closing, following)
+    if trail.done:
+        # "Jazzabend abgesagt" needs no sign. "Pain complet" and "Die Absage" do.
+        is_a_sentence = status != "sold_out" and not (mark.has("only_apart") or opening)
+        if lead.done or not (apart_before or is_a_sentence):
+            return None
+        kept = takewhile(lambda sign: sign.glued and sign.text in _ENDS_A_TITLE, reversed(opening))
+        return text[: max([lead.peek().end, *(sign.end for sign in kept)])]
+    only_a_subject = len(before) - lead.position == 1 and lead.peek().has("subject") and not opening
+    explained = _explains(following, status)
+    if (lead.done and shouted and not explained) or ((lead.done or only_a_subject) and apart_after):
+        opens_the_title = (
+            sign for sign in closing if sign.text in _BEGINS_A_TITLE and not sign.glued
+        )
+        return text[next(opens_the_title, following).start :]
+    return text if apart_before and (shouted or apart_after or explained) else None
 
 
 def _sets_apart(signs: list[Token], following: Token) -> bool:
     """A hyphen inside a compound does not, nor does a quotation mark."""
     joins = len(signs) == 1 and signs[0].has("dash") and signs[0].glued and following.glued
-    return not joins and any(sign.text not in "\"'«»„“”’&," for sign in signs)
+    return not joins and any(sign.text not in f"{_QUOTES}&," for sign in signs)

@@ -42,6 +42,10 @@ def read_time_columns(start: Value, end: Value, zone: tzinfo, month_first: bool)
         note = Reason.TIME_UNREADABLE(value=excerpt(end), why=error.why)
         typed = f"{as_text(starts)} – {as_text(ends)}".strip()
         return TimeColumns(tuple(slots) or NO_TIMES, Opening(typed=typed, says_more=True), (note,))
+    if closing and any(own[1] is not None for own in slots) and slots != closing:
+        ends_again = [own[1] for own in slots] == [own[1] or own[0] for own in closing]
+        if not ends_again or any(None not in own for own in closing):  # "9h-12h" and "14h-17h"
+            return _columns(opening_or_typed(f"{as_text(starts)}\n{as_text(ends)}", month_first))
     if len(closing) == max(len(slots), 1):
         pairs = zip(slots or NO_TIMES, closing, strict=True)
         slots = [(first[0], last[0] if last[1] is None else last[1]) for first, last in pairs]

@@ -42,7 +42,7 @@ class Token(Struct, frozen=True, gc=False):
         return not self.tags.isdisjoint(roles)
 
 
-_NOTHING = Token("", "", {}, frozenset(), 0, 0, False)
+_NOTHING = Token("", "", {}, frozenset({""}), 0, 0, False)
 
 
 class Tokeniser:
@@ -95,7 +95,7 @@ class Cursor:
         return self.position >= len(self.tokens)
 
     def peek(self, ahead: int = 0) -> Token:
-        """Beyond either end there is a token without any role."""
+        """Beyond either end there is a token of the kind ""."""
         position = self.position + ahead
         return self.tokens[position] if 0 <= position < len(self.tokens) else _NOTHING
 

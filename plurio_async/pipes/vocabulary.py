@@ -47,10 +47,13 @@ class Vocabulary:
         self._stems: dict[str, Roles] = {}
         self._longest: dict[str, int] = {}
         """The most pieces of a phrase that starts with this one."""
-        for section in sections:
-            for language, role, phrase in entries(section):
-                for form in {spelling(phrase), unaccented(spelling(phrase))}:
-                    self._entry(form).setdefault(role, set()).add(language)
+        listed = [entry for section in sections for entry in entries(section)]
+        short = {phrase for _, _, phrase in listed if len(phrase) == 2}
+        for language, role, phrase in listed:
+            exact, plain = spelling(phrase), unaccented(spelling(phrase))
+            # Between two letters, the accent is all that tells "dë" from "de".
+            for form in {exact} if plain in short else {exact, plain}:
+                self._entry(form).setdefault(role, set()).add(language)
         self._by_stem = lru_cache(4096)(self._roles_by_stem)
 
     def _entry(self, form: str) -> Roles:
@@ -74,8 +77,12 @@ class Vocabulary:
         return 1, self._by_stem(first) if self._stems and first.isalpha() else {}
 
     def _roles_by_stem(self, word: str) -> Roles:
-        """The last part of a compound says what it is, so an ending beats a beginning."""
+        """A compound has the roles of its ending and of its beginning."""
         word = unaccented(word)
         lengths = range(min(len(word), _LONGEST_STEM), 1, -1)
-        stems = [f"*{word[-n:]}" for n in lengths] + [f"{word[:n]}*" for n in lengths]
-        return next((self._stems[stem] for stem in stems if stem in self._stems), {})
+        endings, beginnings = (f"*{word[-n:]}" for n in lengths), (f"{word[:n]}*" for n in lengths)
+        ending, beginning = (
+            next((self._stems[stem] for stem in stems if stem in self._stems), {})
+            for stems in (endings, beginnings)
+        )
+        return beginning | ending

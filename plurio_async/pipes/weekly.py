@@ -58,7 +58,7 @@ def _all_through(period: Occurrence, opening: Opening) -> list[Occurrence]:
         usual = ((),) * 7  # it lists its days
     week = tuple(_day(slots, own) for slots in usual)
     differing = {day: hours for day, hours in special.items() if hours != week[day.weekday()]}
-    found = _period(Occurrence(period.first, period.last, week=week, closed=tuple(differing)))
+    found = simplest(Occurrence(period.first, period.last, week=week, closed=tuple(differing)))
     found += (Occurrence(day, day, h.start, h.end) for day, its in differing.items() for h in its)
     return found
 
@@ -107,7 +107,7 @@ def _date(named: NamedDay, year: int, or_before: bool = False) -> date:
         raise Unreadable(Reason.NOT_A_DAY()) from None
 
 
-def _period(weekly: Occurrence) -> list[Occurrence]:
+def simplest(weekly: Occurrence) -> list[Occurrence]:
     """From its first open day to its last, in the simplest form that says the same."""
     first = next(weekly.days(), None)
     if first is None:
@@ -120,5 +120,10 @@ def _period(weekly: Occurrence) -> list[Occurrence]:
     inside = tuple(day for day in sorted(closed) if first < day < last and week[day.weekday()])
     days = {week[number] for number in met}
     if len(days) == 1 and not inside:
-        return [Occurrence(first, last, hours.start, hours.end) for hours in days.pop()]
+        return [
+            replace(
+                weekly, first=first, last=last, start=hours.start, end=hours.end, week=(), closed=()
+            )
+            for hours in days.pop()
+        ]
     return [replace(weekly, first=first, last=last, week=week, closed=inside)]

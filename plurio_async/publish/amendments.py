@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..model import DateStatus, Event, Note, Occurrence, Reason
+from ..model import Event, Note, Occurrence, Reason
 from ..outputs.rendering import Harm
 from ..pipes.by_date import put_dates
-from .duplicates import Copy, start_of
+from ..pipes.overlap import NamedDates
+from .duplicates import Copy
 
 RecordKey = tuple[str, str]
 """A source, and a key in it."""
@@ -21,13 +22,18 @@ class Amendment(Struct, omit_defaults=True):
     instead: Note | None = None
     """Names the copy that the output has in its place."""
 
+    instead_id: str | None = None
+
     def applied_to(self, event: Event) -> Event:
-        if self.off and not event.cancelled:
-            statuses: dict[object, DateStatus] = {start_of(one): one.status for one in self.off}
-            dates = [
-                replace(one, status=statuses.get(start_of(one), one.status)) for one in event.dates
-            ]
-            put_dates(event, dates)
+        if not self.off or event.cancelled:
+            return event
+        dates, off = list(event.schedule), list(event.cancelled_dates)
+        for status in ("postponed", "cancelled"):
+            named, dates = NamedDates(one for one in self.off if one.status == status).overlap(
+                dates
+            )
+            off += (replace(one, status=status) for one in named)
+        put_dates(event, dates + off)
         return event
 
 
@@ -55,7 +61,9 @@ def amend(
                 continue
             ranked = _better_first(earlier, copy, harm)
             for amendment in of(ranked[1]) if ranked else ():
-                amendment.instead = amendment.instead or _naming(ranked[0], Reason.DUPLICATE)
+                if not amendment.instead:
+                    amendment.instead = _naming(ranked[0], Reason.DUPLICATE)
+                    amendment.instead_id = ranked[0].event.id
     return found
 
 
@@ -67,17 +75,17 @@ def _called_off(copy: Copy, by: Copy) -> list[Occurrence]:
     """The dates that take place in the one, and not in the other."""
     if copy.event.cancelled or not (by.event.cancelled or by.event.cancelled_dates):
         return []
-    on = set(map(start_of, copy.event.schedule))
     dates = (replace(one, status=by.event.on(one).status) for one in by.event.dates)
-    return [one for one in dates if not one.takes_place and start_of(one) in on]
+    off = [one for one in dates if not one.takes_place and one.last >= by.today]
+    return off if NamedDates(off).overlap(copy.event.schedule).inside else []
 
 
 def _better_first(earlier: Copy, later: Copy, harm: Callable[[Event], Harm]) -> list[Copy]:
     """Empty if the output needs both, since dropping either would lose dates."""
-    harmed = harm(earlier.event)
+    harmed, earlier_starts, later_starts = harm(earlier.event), earlier.starts(), later.starts()
     if harm(later.event) < harmed:
-        if earlier.starts <= later.starts:
+        if earlier_starts <= later_starts:
             return [later, earlier]
         if harmed is Harm.LEFT_OUT:
             return []
-    return [earlier, later] if later.starts <= earlier.starts else []
+    return [earlier, later] if later_starts <= earlier_starts else []

@@ -3,17 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date, time
 from itertools import islice, permutations, product
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..model import Event, Occurrence
+from ..model import DAY, Event
 from ..model.values import fold
 from ..store.published import Snapshot
 
-Start = tuple[object, ...]
-"""What two sources must agree on for a date to be the same one."""
 _Label = tuple[object, ...]
+_FEW = 8
+"""So many events with one title are all compared with each other."""
+
+
+class Start(NamedTuple):
+    """What two sources must agree on for a date to be the same one."""
+
+    first: date
+    clock: time | None
+    last: date
 
 
 @dataclass(eq=False)
@@ -22,37 +32,50 @@ class Copy:
 
     event: Event
     """Without its descriptions."""
-    starts: frozenset[Start]
+    today: date
     keys: list[str]
     """Its own, and those of other records of its source that cannot be told from it."""
     earlier: list["Copy"] = field(default_factory=list)
-    """The copies in earlier sources, in order."""
+    """The copies in earlier sources that may share a date with it, in order."""
 
-
-def start_of(one: Occurrence) -> Start:
-    return one.first, one.start, one.last
+    def starts(self) -> set[Start]:
+        """From today on, since one source may keep past dates and another not."""
+        sessions = (session for one in self.event.dates for session in one.sessions())
+        return {
+            Start(one.first if one.unbroken else max(one.first, self.today), one.start, one.last)
+            for one in sessions
+            if one.last + DAY * one.overnight >= self.today
+        }
 
 
 def find_copies(snapshot: Snapshot, like: Event | None = None) -> list[Copy]:
-    """Those that have earlier ones: all of them, or only those that start when `like` does."""
+    """Those that have earlier ones: all of them, or only those with the title of `like`."""
     found = []
-    for group in snapshot.lookalikes(like.dates[0] if like else None):
+    for group in snapshot.namesakes(like.title if like else None):
         group.sort(key=lambda event: snapshot.sources.index(event.source))
-        seen = _ByPlace()
+        seen = _Shelves(snapshot.now.date(), by_day=len(group) > _FEW)
         for event in group:
             if copy := seen.add(event):
                 others = (one for one in seen.near(event) if one.event.source != event.source)
-                copy.earlier = [one for one in others if _same_place(event, one.event)]
+                copy.earlier = [one for one in others if _may_meet(event, one.event)]
                 found += [copy] if copy.earlier else []
     return found
 
 
-class _ByPlace:
-    """Events with one title and one start, as a night of museums has at a thousand places."""
+def _may_meet(event: Event, other: Event) -> bool:
+    (first, last), (its_first, its_last) = (
+        (one.dates[0].first, max(own.last for own in one.dates)) for one in (event, other)
+    )
+    return first <= its_last and its_first <= last and _same_place(event, other)
 
-    def __init__(self) -> None:
+
+class _Shelves:
+    """Events with one title, by place and day. A night of museums has a thousand on one day."""
+
+    def __init__(self, today: date, by_day: bool) -> None:
+        self._today, self._by_day = today, by_day
         self._kinds: dict[object, Copy] = {}
-        self._shelves: defaultdict[_Label, list[tuple[int, Copy]]] = defaultdict(list)
+        self._shelves: defaultdict[object, list[tuple[int, Copy]]] = defaultdict(list)
 
     def add(self, event: Event) -> Copy | None:
         """None if it has one just like it already."""
@@ -61,17 +84,25 @@ class _ByPlace:
         if twin := self._kinds.get(kind):
             twin.keys.append(event.key)
             return None
-        starts = frozenset(map(start_of, event.dates))
-        copy = self._kinds[kind] = Copy(replace(event, descriptions={}), starts, [event.key])
-        for label in labels:
-            self._shelves[label].append((len(self._kinds), copy))
+        copy = self._kinds[kind] = Copy(replace(event, descriptions={}), self._today, [event.key])
+        for shelf in product(labels, [*(self._days(event) or ["a period"]), "any day"]):
+            self._shelves[shelf].append((len(self._kinds), copy))
         return copy
 
     def near(self, event: Event) -> list[Copy]:
-        """Those that may be at its place, in the order in which they were added."""
-        shelves = (self._shelves[label] for label in _labels(event, seeking=True))
+        """Those that may be at its place on one of its days, in the order of their adding."""
+        own = self._days(event)
+        days = [*own, "a period"] if own else ["any day"]
+        shelves = (
+            self._shelves.get(one, ()) for one in product(_labels(event, seeking=True), days)
+        )
         numbered = {number: copy for shelf in shelves for number, copy in shelf}
         return [numbered[number] for number in sorted(numbered)]
+
+    def _days(self, event: Event) -> list[object]:
+        """Empty for an event that is not filed by day."""
+        single = self._by_day and all(one.first == one.last for one in event.dates)
+        return list({one.first for one in event.dates}) if single else []
 
 
 def _labels(event: Event, seeking: bool) -> Iterator[_Label]:

@@ -49,6 +49,7 @@ class RenderParts(Job[Unrendered, Rendered], frozen=True):
                 key=event.key,
                 change=event.change,
                 amendment=digest(encode(amendment)) if amendment else None,
+                instead=amendment.instead_id if amendment else None,
                 called_off=int(event.cancelled),
                 clock=wall_seconds(now.date(), now.time()) if now else None,
                 pieces=refs.tobytes(),

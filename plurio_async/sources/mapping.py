@@ -5,7 +5,7 @@ from ..model import Kind
 from ..model.values import Value
 from ..pipes.additions import template_columns
 from ..pipes.fieldmap import Columns, FieldMap, supplied
-from ..pipes.fields import FIELDS, FLAT_PLACE, MAPPABLE
+from ..pipes.fields import FIELDS, FLAT_PLACE, MAPPABLE, READ_TOGETHER
 from ..support.settings import as_list
 from .contract import Section, SourceSettings
 
@@ -58,6 +58,12 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: 
         extras=tuple(template_columns(source.events.additions)) if is_events else (),
         filtering=tuple(source.events.only) if is_events else (),
         defaults=defaults,
+        rivals={
+            name: tuple(other for other in group if other != name)
+            for group in READ_TOGETHER
+            for name in group
+            if name in defaults and name != "online_url"
+        },
         markup=section.description_format or ("wikitext" if on_pages else "text"),
         separator=section.separator,
     )

@@ -43,6 +43,7 @@ _WAYS = {
     "no place": Reason.LOST_PLACE,
     "fewer days": Reason.LOST_DAYS,
     "harmed": Reason.LOST_IN_THE_OUTPUT,
+    "merged": Reason.LOST_TO_A_COPY,
     "not taken": Reason.LOST_FROM_THE_OUTPUT,
 }
 _ITS_OWN = "kind = :kind AND name = :name"
@@ -139,6 +140,8 @@ _PUBLIC = f"""SELECT count(*) FROM (
     UNION ALL
     SELECT source FROM parts WHERE output = :name AND ends NOT NULL AND run <= {_GUARDED})"""
 """How many upcoming events the public has from an output."""
+_PUBLIC_IDS = f"""SELECT id FROM replaced WHERE output = :name
+    UNION ALL SELECT id FROM parts WHERE output = :name AND ends NOT NULL AND run <= {_GUARDED}"""
 
 
 def of_output(db: Db, output: str, now: datetime) -> Loss:
@@ -153,9 +156,10 @@ def of_output(db: Db, output: str, now: datetime) -> Loss:
         given,
     )
     db.execute(
-        """INSERT OR IGNORE INTO lost
+        f"""INSERT OR IGNORE INTO lost
         SELECT old.id, old.source, old.ends, CASE
             WHEN new.harm > old.harm THEN 'harmed'
+            WHEN new.instead NOT NULL THEN 'merged'
             WHEN r.state = 'live' AND r.ends > :now THEN 'not taken'
             ELSE 'gone' END, new.notes
         FROM replaced old
@@ -165,6 +169,7 @@ def of_output(db: Db, output: str, now: datetime) -> Loss:
         WHERE old.output = :name AND old.ends > :now AND CASE
             WHEN new.ends NOT NULL THEN new.harm > old.harm
             WHEN new.called_off THEN false
+            WHEN new.instead NOT NULL THEN new.instead NOT IN ({_PUBLIC_IDS})
             ELSE v.called_off IS NOT 1 OR (r.state = 'live' AND r.ends > :now) END""",
         given,
     )

@@ -5,11 +5,12 @@ from contextlib import closing
 from datetime import datetime
 from functools import cached_property
 from itertools import chain, groupby, starmap
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
 
-from ..model import Event, Kind, Note, Occurrence, State, wall_seconds
+from ..model import Event, Kind, Note, State
 from ..model.values import Row, fold
 from ..support.packing import unpack
 from ..support.sqlite import Db, as_json, scalar, stream
@@ -53,6 +54,7 @@ class Snapshot:
         place_aliases: Mapping[str, str] | None = None,
     ) -> None:
         self.db, self.sources, self._place_aliases = db, list(sources), place_aliases or {}
+        self.now = now
         self._given = {"now": on_the_wall(now), "sources": as_json(self.sources)}
 
     def _rows(self, sql: str, **given: object) -> Iterator[Any]:
@@ -132,23 +134,21 @@ class Snapshot:
             )
             yield from starmap(Use, rows)
 
-    def lookalikes(self, at: Occurrence | None) -> Iterator[list[Event]]:
-        """Groups of events from several sources with one start and one folded title."""
+    def namesakes(self, title: str | None) -> Iterator[list[Event]]:
+        """Groups of events from several sources with one folded title: all, or that one."""
         if len(self.sources) < 2:
             return
         self.db.create_function("fold", 1, fold, deterministic=True)
-        starts = f"r.starts = {wall_seconds(at.first, at.start)}" if at else "true"
-        upcoming = (
-            f"{starts} AND {UPCOMING} AND r.source IN (SELECT value FROM json_each(:sources))"
+        rows = self._rows(
+            f"""SELECT fold(v.title) AS folded, r.source, r.key
+            FROM records r CROSS JOIN versions v ON v.id = r.version
+            WHERE {UPCOMING} AND r.source IN (SELECT value FROM json_each(:sources))
+            AND (:title IS NULL OR folded = fold(:title)) ORDER BY 1, 2, 3""",
+            title=title,
         )
-        rows = self._rows(f"""SELECT r.starts, fold(v.title), r.source, r.key
-            FROM records r CROSS JOIN versions v ON v.id = r.version WHERE {upcoming}
-            AND r.starts IN (SELECT r.starts FROM records r WHERE {upcoming}
-                GROUP BY r.starts HAVING min(r.source) != max(r.source))
-            ORDER BY 1, 2, 3, 4""")
-        for _, group in groupby(rows, key=lambda row: row[:2]):
+        for _, group in groupby(rows, key=itemgetter(0)):
             keys: dict[str, list[str]] = {}
-            for _, _, source, key in group:
+            for _, source, key in group:
                 keys.setdefault(source, []).append(key)
             if len(keys) > 1:
                 yield [event for pair in keys.items() for event in self.events_with_keys(*pair)]

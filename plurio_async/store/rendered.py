@@ -7,6 +7,7 @@ class StoredPart(Struct, array_like=True, gc=False, kw_only=True):
     key: str
     change: int
     amendment: int | None
+    instead: str | None
     called_off: int
     clock: int | None
     pieces: bytes

@@ -113,3 +113,13 @@ def test_id_from_refuses_a_field_that_a_calendar_lacks(site):
     }
     with pytest.raises(ConfigError, match="not a mapped field"):
         site.config()
+
+
+@pytest.mark.parametrize(
+    ("defaults", "amounts"), [({"price": "5 €"}, [0, 12, 5, 5]), ({"free": True}, [0, 12, 0, None])]
+)
+def test_a_default_yields_to_the_rows_own_answer(site, defaults, amounts):
+    rows = [{"free": "yes"}, {"price": "12"}, {}, {"free": "no"}]
+    sheet(site, *(row | {"id": n} for n, row in enumerate(rows)), defaults=defaults)
+    site.run()
+    assert [e.prices[0].amount if e.prices else None for e in site.events().values()] == amounts

@@ -225,3 +225,70 @@ def test_coordinates(site):
     assert graph(site)[0]["location"]["geo"]["longitude"] == 6.13
     assert calendar(site)[0]["GEO"].latitude == 49.61
     assert b"mlat=49.61&amp;mlon=6.13" in site.public()["agenda.html"]
+
+
+CLASS = {"start": "2031-05-07", "end": "2031-05-21", "hours": "mercredi 14h-16h"}
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        CLASS,
+        {"start": "7, 14 et 21 mai 2031, 14h-16h"},
+        {"start": "2031-05-07 14:00-16:00", "recurrence": "FREQ=WEEKLY;COUNT=3"},
+    ],
+)
+@pytest.mark.parametrize("start", ["2031-05-14", "2031-05-14 14:00", "2031-05-14 14:00-16:00"])
+@pytest.mark.parametrize("word", ["status", "published", "another source"])
+def test_a_row_calls_off_one_date_of_a_series(site, series, start, word):
+    usual = {"published": 1, "place_address": HAUS}
+    off = (
+        usual
+        | {"start": start}
+        | ({"published": 0} if word == "published" else {"status": "annulé"})
+    )
+    sheet(site, usual | series, *[off] * (word != "another source"))
+    if word == "another source":
+        sheet(site, off, name="club")
+    run(site)
+    confirmed = [entry.start.day for entry in calendar(site) if entry["STATUS"] == "CONFIRMED"]
+    cancelled = {
+        entry.start.strftime("%d") for entry in calendar(site) if entry["STATUS"] != "CONFIRMED"
+    }
+    assert (confirmed, cancelled) == ([7, 21], set() if word == "published" else {"14"})
+    assert [day.text for day in site.exported()["1"].iter("dateDay")] == ["2031-05-14"]
+
+
+def test_a_cancelled_morning_leaves_the_afternoon(site):
+    sheet(
+        site,
+        CLASS | {"hours": "Mi 10-12, 14-16"},
+        {"start": "2031-05-14 10:00", "status": "abgesagt"},
+    )
+    run(site)
+    on_that_day = [(e.start.hour, e["STATUS"]) for e in calendar(site) if e.start.day == 14]
+    assert (on_that_day, len(calendar(site))) == ([(10, "CANCELLED"), (14, "CONFIRMED")], 6)
+
+
+def test_one_dates_online_link_stays_its_own(site):
+    sheet(site, {"place": "Haus"}, {"start": "2031-05-17", "online_url": "https://example.org/a"})
+    run(site)
+    assert [node["location"]["@type"] for node in graph(site)] == ["Place", "VirtualLocation"]
+
+
+def test_a_pipe_that_empties_a_link_does_so_for_every_date(site):
+    def no_tickets(event):
+        event.ticket_url = ""
+
+    sheet(
+        site,
+        *({"start": f"2031-05-1{n}", "ticket_url": f"https://example.org/{n}"} for n in (1, 2)),
+    )
+    run(site, pipes=[no_tickets])
+    assert ["offers" in node for node in graph(site)] == [False, False]
+
+
+def test_moving_online_is_no_loss_of_place(site):
+    for place in ("Haus", "Online"):
+        sheet(site, *({"id": n, "place": place} for n in range(8)))
+        assert site.run().sources[0].status == "published"

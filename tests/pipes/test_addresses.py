@@ -217,3 +217,12 @@ def words(text):
 def test_no_number_or_word_vanishes(fields, name):
     located, _ = read(fields, name)
     assert words(" ".join(fields.values())) <= words(f"{located.name} {located.address}")
+
+
+def test_a_letter_belongs_to_the_number_that_it_touches():
+    assert parts("Hauptstraße 12 a, 54290 Trier") == "Hauptstraße|12 a|54290|Trier|"
+    located, _ = read("Parking P2, L-1347 Luxembourg")
+    assert (located.address.number, "Parking P2" in f"{located.name} {located.address}") == (
+        "",
+        True,
+    )

@@ -3,6 +3,8 @@
 from datetime import date, datetime, timedelta
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from plurio_async.model import MOST_DATES, LeftOut, Record, causes, in_order
 from plurio_async.pipes.schedule import read_schedule
@@ -12,8 +14,8 @@ from tests.support.reading import reading
 MAY = {"start": "2031-05-01", "end": "2031-05-31"}  # from a Thursday to a Saturday
 
 
-def read(settings=None, **fields):
-    own = reading(**settings or {})
+def read(source=None, **fields):
+    own = reading(**source or {})
     schedule = read_schedule(Record(fields), own)
     dates = "; ".join(map(occurrence_text, in_order(schedule.dates))).replace("2031-", "")
     return dates, schedule.wording, [note.cause for note in own.notes]
@@ -33,6 +35,9 @@ def read(settings=None, **fields):
                 *("vun Dënschdeg bis Sonndeg vun 10 bis 18 Auer", "Ma-Di 10h-18h"),
             )
         ),
+        ("Mé-Fr 8-12 Auer", "05-01 to 05-30 Mo,Tu,We,Th,Fr 08:00–12:00"),
+        ("Fermé le lundi. 10h-18h", "05-01 to 05-31 Tu,We,Th,Fr,Sa,Su 10:00–18:00"),
+        ("noon till 3", "05-01 to 05-31 daily 12:00–15:00"),
         ("täglich 10-18 Uhr", "05-01 to 05-31 daily 10:00–18:00"),
         ("tous les mercredis de 14h à 16h", "05-07 to 05-28 We 14:00–16:00"),
         ("les samedis et dimanches", "05-03 to 05-31 Sa,Su"),
@@ -75,7 +80,19 @@ def test_a_period_with_weekly_hours_stays_one(field, typed, right):
             "Mo-Mi-Fr 10-12",
         ),
         *("10-18, Juli-August 10-20", "Juli-August 10-20", "15. Mai 10-14", "19:30 CET", "7h 18h"),
-        *("10-18 Uhr, 8. Mai", "Mo, 8. Mai 10-14, sonst 10-18", "Doors 7pm, show 8.30"),
+        *(
+            "10-18 Uhr, 8. Mai",
+            "Mo, 8. Mai 10-14, sonst 10-18",
+            "Doors 7pm, show 8.30",
+            "wöchentlich 18 Uhr",
+            "Mon-Sat 7.30pm, Wed & Sat 2.30pm",
+            "9h/12h - 14h/18h",
+            "14h/18h",
+            "10-12am",
+            "Fri 6pm - Sun 4pm",
+            "Thursdays 7.00-9.00",
+            "1h30",
+        ),
     ],
 )
 def test_doubtful_hours_are_shown_as_typed(field, typed):
@@ -102,6 +119,12 @@ def test_wording_that_says_more_stays_beside_the_time(typed, right):
 )
 def test_two_time_columns_share_their_half_of_the_day(opens, closes, right):
     assert read(start="2031-05-10", start_time=opens, end_time=closes)[0] == f"05-10 {right}"
+
+
+def test_no_time_of_the_two_columns_vanishes():
+    both = read(start="2031-05-10", start_time="9h-12h", end_time="14h-17h")
+    assert both[0] == "05-10 09:00–12:00; 05-10 14:00–17:00"
+    assert read(start="2031-05-10", start_time="bis 18 Uhr")[:2] == ("05-10", "bis 18 Uhr")
 
 
 def test_days_in_one_field_take_the_times_of_the_others():
@@ -205,3 +228,37 @@ def test_month_first():
 )
 def test_a_source_in_another_zone(zone, fields, right):
     assert read({"timezone": zone}, **fields) == (right, "", [])
+
+
+@settings(max_examples=500)
+@given(
+    st.datetimes(datetime(2031, 4, 1), datetime(2031, 9, 30)),
+    st.sampled_from(
+        [
+            *(
+                "%Y-%m-%dT%H:%M:%S+02:00",
+                "%Y-%m-%dT%H:%M:%S+02:00[Europe/Luxembourg]",
+                "%Y%m%dT%H%M%S",
+            ),
+            *(
+                "%Y-%m-%d %H:%M:%S.000 +0200",
+                "%d/%m/%Y %H:%M",
+                "%d.%m.%Y %-H:%M:%S",
+                "%b %d %Y %I:%M%p",
+            ),
+            *(
+                "%a, %d %b %Y %H:%M:%S +0200",
+                "%B %-d, %Y %H:%M",
+                "%d.%m.%y, %H.%M Uhr",
+                "%d/%m/%Y à %-Hh%M",
+            ),
+        ]
+    ),
+)
+def test_every_moment_reads_back_as_programs_write_it(moment, form):
+    dates, _, notes = read(start=moment.strftime(form))
+    assert (dates, notes) == (f"{moment:%m-%d %H:%M}".removesuffix(" 00:00"), [])
+
+
+def test_a_date_stands_beside_a_time_that_may_be_before_or_after_noon():
+    assert read(start="10.05.2031 5:30") == ("05-10", "10.05.2031 5:30", [causes.BAD_TIME])

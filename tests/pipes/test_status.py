@@ -24,9 +24,7 @@ def test_a_status(field, typed, right):
     assert standing_of(Record({field: typed})).status == right
 
 
-@pytest.mark.parametrize(
-    "typed", ["annulé en cas de pluie", "annulé le 10 mai", "cancelled?", "presque complet", "3"]
-)
+@pytest.mark.parametrize("typed", ["brouillon", "verlegt", "annulé le 10 mai", "cancelled?", "3"])
 def test_a_doubtful_status_costs_its_date(typed):
     with pytest.raises(LeftOut):
         standing_of(Record({"status": typed}))
@@ -45,7 +43,13 @@ def test_a_doubtful_status_costs_its_date(typed):
                     "CANCELLED Konzert",
                 ),
                 *("+++ Leider abgesagt +++ Konzert", "Konzert – fällt aus!", "Konzert ABGESAGT"),
-                "❌ Ofgesot - Konzert",
+                *(
+                    "❌ Ofgesot - Konzert",
+                    "❌ ANNULÉ ❌ Konzert",
+                    "/!\\ ANNULÉ /!\\ Konzert",
+                    "Konzert abgesagt!",
+                ),
+                *("Konzert has been cancelled", "Konzert – muss leider entfallen"),
             )
         ),
         ("Konzert (verschoben)", "postponed"),
@@ -66,6 +70,8 @@ def test_a_mark_in_the_title_becomes_the_status(title, right):
             "Sold-out-Party",
             'Lesung "Abgesagt"',
             "Full: Moon",
+            "Die Absage",
+            "Balade (reportée en cas de pluie)",
         ),
     ],
 )
@@ -73,6 +79,28 @@ def test_a_word_of_the_title_is_no_mark(title):
     assert (unmarked(title), standing_of(Record({"title": title})).status) == (title, "scheduled")
 
 
-def test_a_mark_with_a_reason_stays_in_the_title():
-    title = "Konzert (reporté au 12 mars)"
-    assert (unmarked(title), standing_of(Record({"title": title})).status) == (title, "postponed")
+@pytest.mark.parametrize(
+    ("title", "words", "status"),
+    [
+        ("Konzert (reporté au 12 mars)", None, "postponed"),
+        ("Hamlet [CANCELLED] - Main stage", None, "cancelled"),
+        ("Concert ANNULÉ de Noël", None, "cancelled"),
+        ('Abgesagt: "Faust"', '"Faust"', "cancelled"),
+        ("Wer war Ada? (ausverkauft)", "Wer war Ada?", "sold_out"),
+    ],
+)
+def test_the_titles_own_words_stay(title, words, status):
+    assert unmarked(title) == (words or title)
+    assert standing_of(Record({"title": title})).status == status
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [
+        ("reporté en cas de pluie", "scheduled"),
+        ("presque complet", "scheduled"),
+        ("Complet (liste d'attente)", "sold_out"),
+    ],
+)
+def test_a_status_that_says_more_keeps_its_wording(typed, status):
+    assert standing_of(Record({"status": typed})) == (status, typed)

@@ -8,6 +8,7 @@ from plurio_async import ConfigError
 from plurio_async.model import causes
 from plurio_async.publish import duplicates
 from tests.support.sheet import HAUS, graph, sheet, statuses
+from tests.support.site import night
 
 
 def test_the_same_event_is_published_once_from_the_first_source(site):
@@ -133,3 +134,24 @@ def test_an_alias_makes_two_places_one(site):
     site.settings["aliases"]["places"]["Haus"] = "MNHN"
     with pytest.raises(ConfigError, match="circle"):
         site.run()
+
+
+def test_copies_are_still_one_when_a_source_drops_its_past_dates(site):
+    dates = [{"start": f"2031-01-{day:02} 19:00"} for day in (2, 9, 16)]
+    sheet(site, *dates)
+    sheet(site, dates[1] | {"status": "annulé"}, dates[2], name="club")
+    site.run(now=night(3))
+    assert statuses(site) == ["Cancelled", "Scheduled"]
+
+
+def test_merging_copies_that_are_both_public_is_no_loss(site):
+    for name, place in (("museum", "Hall"), ("club", "Salle")):
+        sheet(
+            site,
+            *({"id": n, "start": f"2031-05-1{n}", "place": place} for n in range(9)),
+            name=name,
+        )
+    assert site.run().exported == 18
+    site.settings["aliases"] = {"places": {"Salle": "Hall"}}
+    report = site.run()
+    assert (report.exit_code, report.exported) == (0, 9)

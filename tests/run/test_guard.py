@@ -299,7 +299,7 @@ def test_a_source_that_takes_over_as_duplicates_changes_the_ids(site):
     site.add_many(10)
     site.run()
     site.settings["sources"] = {"city": site.source} | site.settings["sources"]
-    assert_held(site, "no longer takes them from that source")
+    assert_held(site, "would take their place, under other ids")
 
 
 def test_small_losses_of_several_sources_add_up_in_an_output(site):

@@ -88,7 +88,9 @@ class _Line:
 
     def _without_link_word(self, head: list[Segment]) -> list[Segment]:
         """The "in" of "Hauptstraße 5 in 54290 Trier"."""
-        if head and head[-1].tokens[1:] and head[-1].tokens[-1].has("before_town"):
+        last = head[-1].tokens[-1] if head and head[-1].tokens[1:] else None
+        is_a_letter = last and last.text in ("a", "A") and head[-1].tokens[-2].has("house")
+        if last and last.has("before_town") and not is_a_letter:
             self.parts.says_more = True
             return [*head[:-1], head[-1].cut(len(head[-1].tokens) - 1)[0]]
         return head

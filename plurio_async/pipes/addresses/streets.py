@@ -95,6 +95,8 @@ def _in_the_name(tokens: list[Token], position: int) -> bool:
     before, number, after = cursor.peek(-1), cursor.peek(), cursor.peek(1)
     if number.has("ordinal") or after.has("month"):
         return True
+    if number.glued and before.has("word") and len(before.text) == 1:  # "Parking P2"
+        return True
     if before.has("month"):
         return len(number.text) == 4
     if before.has("road") and (number.glued or cursor.peek(-2).has("", "road", "street_first")):

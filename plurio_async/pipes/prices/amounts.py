@@ -119,6 +119,8 @@ def _take_sign(cursor: Cursor) -> bool:
 def _are_cents(cursor: Cursor) -> bool:
     """As in "7€50" and "7 euros 50"."""
     number, after = cursor.peek(), cursor.peek(1)
+    if number.glued and not cursor.peek(-1).glued:  # "Family of 4 €30"
+        return False
     if not (number.has("figure") and len(number.text) == 2) or after.has("euro", "counted"):
         return False
     if after.glued and (
@@ -186,6 +188,11 @@ def _check(run: _Numbers, before: Cursor, after: Cursor) -> None:
         raise _unclear()
     if run.in_euros:
         return
+    no_euros = not any(
+        token.has("euro") for token in after.tokens[max(run.start - 30, 0) : run.start + 30]
+    )
+    if previous.has("ticket") and len(run.numbers[0].text) == 1 and no_euros:  # "Tarif 2"
+        raise _unclear()
     before.skip("colon")
     if before.peek().has("dot") and before.peek(1).has("word"):  # "erm. 7", but not "Nr. 7"
         before.position += 1

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from ...model import Price, Reason, Unreadable
 from ...model.values import excerpt
@@ -69,6 +69,8 @@ class Offer:
         trail = _before_what_it_includes(trail)
         words = [token for token in (*lead, *trail) if token.has("word")]
         nouns = [token for token in lead if token.has(*_NOUNS)]
+        if any(token.has("doubtful_after") for token in trail[:1]):
+            raise Unreadable(Reason.PRICE_OR_EXTRA())
         if any(token.has("discount", "own_choice") for token in words):
             return self.amounts.in_words
         if _is_added(lead):
@@ -81,7 +83,9 @@ class Offer:
         if not words and self.explains and any(t.has("extra", "plus") for t in self.explains.trail):
             return False
         unknown = [token for token in words if not token.roles]
-        if unknown and not any(token.has("ticket", "who", "counted") for token in words):
+        if unknown and not any(
+            token.has("ticket", "who", "counted", "age_limit") for token in words
+        ):
             raise Unreadable(Reason.UNKNOWN_WORD(word=excerpt(unknown[0].text)))
         return True
 
@@ -113,7 +117,10 @@ def _pauses(tokens: list[Token]) -> list[int]:
         ends_a_sentence = token.has("dot") and not (
             position and _is_abbreviated(tokens[position - 1])
         )
-        spaced = token.has("dash", "slash") and not token.glued
+        under = token.has("dash") and any(
+            t.has("figure") for t in tokens[position + 1 : position + 2]
+        )
+        spaced = token.has("dash", "slash") and not (token.glued or under)
         if token.has("break", "comma") or ends_a_sentence or spaced:
             found.append(position)
         elif token.has("open"):
@@ -207,7 +214,10 @@ def _kind_of_cut(token: Token, spaced: bool, abbreviated: bool) -> str | None:
 
 def is_for_everyone(free: list[Offer], tokens: list[Token]) -> bool:
     """Whether nothing limits it, and its own clause has no word that might."""
-    own = (token for offer in free for side in offer.own_words() for token in side)
+    own = [token for offer in free for side in offer.own_words() for token in side]
+    after_with = dropwhile(lambda token: not token.has("with"), own)
+    if any(token.has("ticket") for token in after_with):  # "avec le Kulturpass"
+        return False
     if any(
         token.has("figure", "moment") or (token.has("word") and not token.roles) for token in own
     ):

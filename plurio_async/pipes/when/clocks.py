@@ -45,10 +45,13 @@ def read_clock(cursor: WhenCursor) -> TypedTime | None:
     if cursor.peek().text == "12" and cursor.peek(1).has("noon", "midnight"):
         cursor.position += 1
     if named := cursor.take("noon", "midnight"):
-        return TypedTime(NOON if named.has("noon") else MIDNIGHT, certain=True)
+        if named.has("noon"):
+            return TypedTime(NOON, certain=True, half="pm")
+        return TypedTime(MIDNIGHT, certain=True)
     after_t = cursor.peek(-1).has("iso_time") and cursor.peek().glued
     if not (digits := _digits(cursor, after_t)):
         return None
+    by_a_program = after_t or bool(digits[2:])
     unit = bool(cursor.skip("hour"))
     if unit and not digits[1:]:
         digits += _minutes_after_unit(cursor)
@@ -60,10 +63,10 @@ def read_clock(cursor: WhenCursor) -> TypedTime | None:
         hour = hour % 12 + (12 if half == "pm" else 0)
     return TypedTime(
         hour * 60 + minute,
-        certain=bool(half or unit or hour > 12 or digits[0].startswith("0")),
+        certain=bool(half or unit or by_a_program or hour > 12 or digits[0].startswith("0")),
         half=half,
         bare=not (half or unit or digits[1:]),
-        zone=_read_zone(cursor, by_a_program=after_t or bool(digits[2:])),
+        zone=_read_zone(cursor, by_a_program),
     )
 
 
@@ -137,7 +140,8 @@ def _read_offset(cursor: WhenCursor, expected: bool) -> timedelta | None:
 def read_times(cursor: WhenCursor, dates_ahead: Callable[[], bool]) -> Times | None:
     """`dates_ahead` tells whether a date begins at the cursor, which ends the list."""
     ranges: list[_Range] = []
-    led = cursor.peek().has("at", "from")
+    led = cursor.peek().has("at", "from", "until")
+    leading_zero = cursor.peek().text.startswith("0")
     position, links = cursor.position, []
     while not (ranges and dates_ahead()) and (found := _read_range(cursor)):
         ranges.append(found)
@@ -154,7 +158,17 @@ def read_times(cursor: WhenCursor, dates_ahead: Callable[[], bool]) -> Times | N
     is_a_range = ranges[-1].start and ranges[-1].end
     if clocks[-1].bare and not (is_a_range or led or len(cursor.tokens) == 1):
         raise Unreadable(Reason.NOT_A_TIME())
-    slots = tuple(map(_slot, _sharing_pm(ranges)))
+    in_english = cursor.has_any("dotted") and cursor.languages == {"en"}
+    slots = tuple(_slot(one, in_english) for one in _sharing_pm(ranges))
+    start, end = slots[0]
+    may_be_a_length = cursor.peek(-1).has("hour", "number") and not (led or leading_zero)
+    if (
+        may_be_a_length
+        and end is None
+        and 0 < (start or 0) < 5 * 60
+        and not cursor.has_any("iso_time", "clock")
+    ):
+        raise Unreadable(Reason.MORNING_OR_EVENING())  # "1h30"
     with_slash = any(token.has("slash") for link in links[:-1] for token in link)
     _check_order(slots, with_slash)
     return Times(slots, next((clock.zone for clock in clocks if clock.zone), None))
@@ -186,8 +200,8 @@ def _read_range(cursor: WhenCursor) -> _Range | None:
 
 def _rough_clock(cursor: WhenCursor) -> TypedTime | None:
     position = cursor.position
-    roughly = cursor.take("about")
-    cursor.take_dot()
+    if roughly := cursor.take("about"):
+        cursor.take_dot()
     if not (clock := read_clock(cursor)):
         cursor.position = position
         return None
@@ -219,13 +233,16 @@ def _sharing_pm(ranges: list[_Range]) -> list[_Range]:
     return found[::-1]
 
 
-def _slot(one: _Range) -> Slot:
+def _slot(one: _Range, in_english: bool) -> Slot:
+    """Written with a dot, as in "Thursdays 7.30", an English time is often after noon."""
     start, end = one.start, one.end
     if start and end and start.half and not end.certain:
         # The first such time after the start: "10am-4", "7pm-9", "9pm-1".
         minutes = start.minutes + ((end.minutes - start.minutes) % NOON or NOON)
         return start.minutes, minutes if minutes <= MIDNIGHT else minutes - MIDNIGHT
     if start and end and not start.certain:
+        if end.half == "am" and not end.minutes // 60:  # people write "10-12am" for noon
+            raise Unreadable(Reason.MORNING_OR_EVENING())
         if end.half == "am" and start.minutes > end.minutes:  # "10-2am"
             start = _in_the_afternoon(start)
         elif end.half == "am" or (end.certain and start.minutes < end.minutes < MIDNIGHT):
@@ -234,7 +251,8 @@ def _slot(one: _Range) -> Slot:
             raise Unreadable(Reason.MORNING_OR_EVENING())
     first = start or end
     assert first
-    if not first.certain and first.minutes < 7 * 60:
+    reaches_noon = end is not None and end.minutes >= NOON
+    if not first.certain and first.minutes < (NOON if in_english and not reaches_noon else 7 * 60):
         raise Unreadable(Reason.MORNING_OR_EVENING())
     return start.minutes if start else None, end.minutes if end else None
 
@@ -244,5 +262,6 @@ def _check_order(slots: tuple[Slot, ...], with_slash: bool) -> None:
     for (start, end), (next_start, _) in pairwise(slots):
         if start is None or next_start is None or next_start <= start or next_start < (end or 0):
             raise Unreadable(Reason.HOURS_UNCLEAR())
-        if with_slash and end is None and next_start - start <= 60:  # perhaps doors and start
+        # "14h/18h" may be a range, and "19:00 / 19:30" the doors and the start.
+        if with_slash and end is None and (len(slots) % 2 == 0 or any(own[1] for own in slots)):
             raise Unreadable(Reason.HOURS_UNCLEAR())

@@ -213,7 +213,7 @@ def _month_then_number(cursor: WhenCursor) -> TypedDay | None:
     may_be_one = not cursor.peek().has(*WEEKDAYS) or cursor.may_mean("march")
     if may_be_one and (month := _take_month(cursor)) and (token := _take_day_number(cursor)):
         cursor.take("ordinal")
-        if not cursor.peek().has(*MONTHS):
+        if not cursor.peek().has("hour", *MONTHS):
             return TypedDay(int(token.text), month, _take_year(cursor))
     cursor.position = position
     return None

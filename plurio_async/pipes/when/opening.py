@@ -80,6 +80,7 @@ def opening_in(phrases: list[Phrase], typed: str, says_more: bool) -> Opening:
         on_holidays = isinstance(rule.days, Weekdays) and rule.days.holidays
         if on_holidays and set(week) - {()} != {NO_TIMES if rule.slots is None else rule.slots}:
             raise _unclear()
+    says_more |= any(start is None and end for day in week for start, end in day)
     if len(set(week)) > 1:
         return Opening(None, tuple(week), dated, (), zone, typed, says_more)
     if week and not week[0]:
@@ -233,8 +234,13 @@ def _together(old: Slots, new: Slots, narrower: bool, rule: _Rule) -> Slots:
         if narrower and old_end > 13 * 60:
             raise _unclear()
         return old + new
-    overlaps = new_end is None or new_end > old_start or new_end < new_start
-    if narrower and (old_end is None) == (new_end is None) and overlaps:
+    # Starts alone are not replaced: "Mon-Sat 7.30pm, Sat 2.30pm" may add a matinee.
+    if (
+        narrower
+        and old_end is not None
+        and new_end is not None
+        and not new_start < new_end <= old_start
+    ):
         return new
     raise _unclear()
 

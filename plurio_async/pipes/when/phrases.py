@@ -7,7 +7,7 @@ from ...model.values import excerpt
 from .clocks import Times, read_times
 from .cursor import MONTHS, WhenCursor
 from .days import TypedDays, lend_years, read_days, read_months
-from .weekdays import Weekdays, read_weekdays
+from .weekdays import Weekdays, names_weekdays, read_weekdays
 
 
 class Mark(Enum):
@@ -27,7 +27,7 @@ Phrase = TypedDays | Weekdays | Times | Mark
 _MARKS = {mark.name.lower(): mark for mark in Mark}
 _LABELS = (Mark.DOORS, Mark.LAST_ENTRY, Mark.START, Mark.END)
 _PAUSES = ("comma", "break", "dot", "slash", "and", "close")
-_NO_MEANING = ("colon", "dash", "open", "filler", "iso_time", "every", "article", "open_end")
+_NO_MEANING = ("colon", "dash", "open", "filler", "iso_time", "article", "open_end")
 
 
 def read_phrases(cursor: WhenCursor, begins_with_days: bool) -> list[Phrase]:
@@ -36,15 +36,23 @@ def read_phrases(cursor: WhenCursor, begins_with_days: bool) -> list[Phrase]:
     while not cursor.done:
         previous = phrases[-1] if phrases else None
         days_expected = previous in (Mark.CLOSED, Mark.EXCEPT) or (begins_with_days and not phrases)
-        after_dash = cursor.peek(-1).has("dash") and isinstance(previous, TypedDays)
+        after_dash = cursor.peek(-1).has("dash")
         phrase = _read_phrase(cursor, days_expected, months_allowed=not begins_with_days)
-        if after_dash and isinstance(phrase, TypedDays):  # a range has two ends, and a list none
-            raise Unreadable(Reason.NOT_A_DATE())
+        if after_dash:
+            _refuse_a_range(previous, phrase)
         if isinstance(phrase, TypedDays) and not begins_with_days:
             lend_years(phrase.spans, None)
         if phrase and not (phrase is Mark.PAUSE and previous in (None, Mark.PAUSE)):
             phrases.append(phrase)
     return _without_labels(phrases, cursor)
+
+
+def _refuse_a_range(before: Phrase | None, after: Phrase | None) -> None:
+    """The dash between them would be that of a range: a third date, or "Fri 6pm - Sun 4pm"."""
+    if isinstance(before, TypedDays) and isinstance(after, TypedDays):
+        raise Unreadable(Reason.NOT_A_DATE())
+    if isinstance(before, Times) and before.slots[-1][1] is None and isinstance(after, Weekdays):
+        raise Unreadable(Reason.HOURS_UNCLEAR())
 
 
 def _read_phrase(cursor: WhenCursor, days_expected: bool, months_allowed: bool) -> Phrase | None:
@@ -72,7 +80,7 @@ def _read_phrase(cursor: WhenCursor, days_expected: bool, months_allowed: bool) 
         return Mark.PAUSE
     if token.has("remark"):
         cursor.says_more = True
-    elif not token.has(*_NO_MEANING):
+    elif not (token.has(*_NO_MEANING) or (token.has("every") and names_weekdays(cursor))):
         raise Unreadable(Reason.UNKNOWN_WORD(word=excerpt(token.text)))
     return None
 

@@ -24,8 +24,12 @@ def weekdays_of(token: Token) -> frozenset[int]:
     return frozenset(n for n in range(7) if token.has(WEEKDAYS[n], _HABITUAL[n]))
 
 
+def names_weekdays(cursor: WhenCursor) -> bool:
+    return cursor.has_any(*WEEKDAYS, *_HABITUAL, *_GROUPS)
+
+
 def read_weekdays(cursor: WhenCursor) -> Weekdays | None:
-    if not cursor.has_any(*WEEKDAYS, *_HABITUAL, *_GROUPS):
+    if not names_weekdays(cursor):
         return None
     days: set[int] = set()
     position, holidays = cursor.position, False
@@ -67,5 +71,6 @@ def _read_day(cursor: WhenCursor, opens_a_range: bool) -> int | None:
     if not days:
         return None
     cursor.position += 1
-    cursor.take_dot()
+    if len(cursor.peek(-1).text) <= 4:
+        cursor.take_dot()
     return days[0]

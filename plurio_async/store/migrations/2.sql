@@ -101,6 +101,7 @@ CREATE TABLE parts (
     run INTEGER NOT NULL,      -- that made it
     change INTEGER NOT NULL,   -- the record's
     amendment INTEGER,         -- digest of what copies in other sources make of it, if anything
+    instead TEXT,              -- the published id of the copy that the output has in its place
     called_off INTEGER NOT NULL,  -- whether it is cancelled or postponed, by any of its copies
     clock INTEGER,             -- the time of the run, in wall-clock seconds, if the renderer got it
     pieces BLOB NOT NULL,      -- the refs of the pieces that it needs, as 64-bit integers
