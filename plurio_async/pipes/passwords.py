@@ -59,22 +59,8 @@ _INVITATION = re.compile(
     r"[ -]?(?:id|number)|(?:id|n°|numéro) de (?:la )?réunion|vergadering-id",
     re.I,
 )
-_HINTS = (
-    "://",
-    "=",
-    "#,",
-    "pass",
-    "cod",
-    "kenn",
-    "pin",
-    "pw",
-    "wacht",
-    "cód",
-    "señ",
-    "senha",
-    "teams.",
-)
-"""Text without any of these, in lower case, is not looked at further."""
+_HINTS = b":// = #, pass cod kenn pin pw wacht digo contrase senha teams.".split()
+"""Text without any of these, in lower case, is not looked at further. Bytes are the quickest."""
 
 
 def link_has_secret(link: str) -> bool:
@@ -84,7 +70,7 @@ def link_has_secret(link: str) -> bool:
 
 def censored(text: str) -> str:
     """One line, or safe HTML, without links that hold a secret and without passcodes."""
-    if not any(map(text.lower().__contains__, _HINTS)):
+    if not any(map(text.encode(errors="ignore").lower().__contains__, _HINTS)):
         return text
     return _LINK.sub(_unless_secret, _DIALLED.sub("", _without_codes(text)))
 

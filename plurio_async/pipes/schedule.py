@@ -44,7 +44,7 @@ def read_schedule(record: Record, reading: Reading) -> Schedule:
     periods = _periods(record["start"], record["end"], reading)
     columns = read_time_columns(record["start_time"], record["end_time"], rules.zone, month_first)
     notes += columns.notes
-    slots, openings = columns.slots, [columns.opening]
+    slots, openings = columns.slots, [columns.opening] if columns.opening else []
     if slots[1:] and periods[1:]:
         if side_by_side := _side_by_side(record, periods, slots):
             each = (read_schedule(row, reading) for row in side_by_side)
@@ -59,7 +59,7 @@ def read_schedule(record: Record, reading: Reading) -> Schedule:
     for own, alike in _by_opening(periods).items():
         dates = [occurrence(start, end, slot, reading) for start, end in alike for slot in slots]
         dates = _repeated(dates, record["recurrence"], alike[0][0].typed_zone, reading)
-        for opening in filter(None, (own, *openings)):
+        for opening in [own, *openings] if own else openings:
             dates, shown = _opened(dates, opening, notes)
             typed_hours[shown] = None
         found += dates

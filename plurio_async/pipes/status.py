@@ -162,6 +162,7 @@ def _without_mark(text: str, before: list[Token], mark: Token, after: list[Token
     if trail.done:
         # "Jazzabend abgesagt" needs no sign. "Pain complet" and "Die Absage" do.
         is_a_sentence = status != "sold_out" and not (mark.has("only_apart") or opening)
+        is_a_sentence &= not (before and before[-1].has("of_a_title"))
         if lead.done or not (apart_before or is_a_sentence):
             return None
         kept = takewhile(lambda sign: sign.glued and sign.text in _ENDS_A_TITLE, reversed(opening))

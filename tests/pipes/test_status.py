@@ -71,6 +71,7 @@ def test_a_mark_in_the_title_becomes_the_status(title, right):
             'Lesung "Abgesagt"',
             "Full: Moon",
             "Die Absage",
+            "Christmas is cancelled",
             "Balade (reportée en cas de pluie)",
         ),
     ],
