@@ -47,8 +47,9 @@ def read_schedule(record: Record, reading: Reading) -> Schedule:
     slots, openings = columns.slots, [columns.opening] if columns.opening else []
     if slots[1:] and periods[1:]:
         if side_by_side := _side_by_side(record, periods, slots):
-            each = (read_schedule(row, reading) for row in side_by_side)
-            return Schedule([one for own in each for one in own.dates])
+            each = [read_schedule(row, reading) for row in side_by_side]
+            wordings = dict.fromkeys(own.wording for own in each if own.wording)
+            return Schedule([one for own in each for one in own.dates], "\n".join(wordings))
         # Two dates and two times may be two showings or four.
         typed = as_text(several(record["start_time"]))
         slots, openings = NO_TIMES, [Opening(typed=typed, flaw=Reason.HOURS_UNCLEAR())]
@@ -126,10 +127,11 @@ def _side_by_side(record: Record, periods: tuple[Period, ...], slots: Slots) -> 
     in_columns = all(type(column) is tuple and len(column) == len(slots) for column in columns)
     if record["end"] is not None or not in_columns or not len(days) == len(periods) == len(slots):
         return []
-    return [
-        Record({"start": day, "start_time": clock_text(start), "end_time": clock_text(end)})
+    pairs = (
+        {"start": day, "start_time": clock_text(start), "end_time": clock_text(end)}
         for day, (start, end) in zip(days, slots, strict=True)
-    ]
+    )
+    return [Record(record.fields | pair) for pair in pairs]
 
 
 def _cell(value: Value, rules: Rules, ends: date | None = None) -> _Cell:

@@ -262,3 +262,11 @@ def test_every_moment_reads_back_as_programs_write_it(moment, form):
 
 def test_a_date_stands_beside_a_time_that_may_be_before_or_after_noon():
     assert read(start="10.05.2031 5:30") == ("05-10", "10.05.2031 5:30", [causes.BAD_TIME])
+
+
+def test_columns_side_by_side_keep_their_rule_and_their_hours():
+    columns = {"start": ("2031-05-10", "2031-05-11"), "start_time": ("10h", "14h")}
+    assert read(**columns, recurrence="FREQ=WEEKLY;COUNT=2", hours="selon la météo")[:2] == (
+        "05-10 10:00; 05-11 14:00; 05-17 10:00; 05-18 14:00",
+        "selon la météo",
+    )

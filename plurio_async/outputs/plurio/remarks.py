@@ -10,7 +10,7 @@ from . import elements
 
 
 def by_place(event: Event) -> list[Event]:
-    """An event for each of its places. That of its first date keeps the id."""
+    """An event for each of its places. The one at its own `place` keeps the id."""
     groups: dict[Place | None, list[Occurrence]] = {}
     for one in event.schedule:
         groups.setdefault(one.own.place if one.own else event.place, []).append(one)
