@@ -7,9 +7,10 @@ import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
 from examples import service
-from tests.support import ROOT, needs_shared, plurio
-from tests.support.servers import Wiki, serving
+from tests.support import ROOT, plurio
+from tests.support.servers import serving
 from tests.support.site import ENDLESS
+from tests.support.wiki import Wiki
 
 
 def run_example(tmp_path, config, **variables):
@@ -38,7 +39,6 @@ def test_configurations(tmp_path, config, exported, omitted):
     assert (report["exported"], len(report["omitted"])) == (exported, omitted)
 
 
-@needs_shared
 def test_the_wiki_configuration(tmp_path):
     with serving(Wiki().handle) as address:
         assert (

@@ -9,7 +9,8 @@ import pytest
 from lxml import etree
 
 from tests.support import SHARED, needs_driver, needs_shared, plurio, postgres
-from tests.support.servers import Wiki, serving, standin
+from tests.support.servers import serving
+from tests.support.wiki import Wiki, make_app
 
 pytestmark = needs_shared
 
@@ -67,7 +68,7 @@ def test_the_wiki_by_its_api_and_by_its_dumps(tmp_path, dump):
 
 
 def test_twelve_thousand_events_from_a_flaky_wiki(tmp_path):
-    app = standin().make_app(standin().Wiki(Wiki(bulk=12_000).data), fail_rate=0.05)
+    app = make_app(Wiki(bulk=12_000), fail_rate=0.05)
     with serving(app) as address:
         export = run("wiki.toml", tmp_path, WIKI_API=f"{address}/w/api.php")
     names = [

@@ -7,9 +7,10 @@ import pytest
 
 import plurio_async
 from plurio_async.report.explain import event_facts
-from tests.support import ROOT, SHARED, needs_driver, needs_shared, plurio, postgres
-from tests.support.servers import Wiki, serving
+from tests.support import ROOT, needs_driver, plurio, postgres
+from tests.support.servers import serving
 from tests.support.site import NOW
+from tests.support.wiki import Wiki
 
 GERMAN = """
 CREATE TABLE Spielstaetten (StaetteNr INTEGER, Bezeichnung TEXT, Strasse TEXT, Hausnummer TEXT,
@@ -123,11 +124,12 @@ def test_a_calendar_whose_descriptions_are_html(tmp_path):
     assert event["description (en)"] == "<p>Hello</p>"
 
 
-@needs_shared
 @pytest.mark.parametrize("dump", [False, True])
 def test_a_wiki(tmp_path, dump):
-    with serving(Wiki().handle) as address:
-        _, events = drafted(tmp_path, SHARED / "wiki/dump.xml" if dump else f"{address}/w/api.php")
+    wiki = Wiki()
+    (tmp_path / "dump.xml").write_bytes(wiki.dump())
+    with serving(wiki.handle) as address:
+        _, events = drafted(tmp_path, tmp_path / "dump.xml" if dump else f"{address}/w/api.php")
     (event,) = (event for event in events if event["title"] == "Soldering for Beginners")
     assert (event["dates"], event["price"]) == ("2031-01-15 19:00–22:00", "15.00 €")
     assert event["place"] == "Hackerspace, 11, rue du Cimetière, L-8018 Strassen"

@@ -13,9 +13,9 @@ import pytest
 from aiohttp import web
 
 import plurio_async
-from tests.support import needs_shared
-from tests.support.servers import Wiki, serving
+from tests.support.servers import serving
 from tests.support.site import ENDLESS, NOW, Site
+from tests.support.wiki import Wiki
 
 
 class Rows:
@@ -70,7 +70,6 @@ async def test_failures_are_reported_or_are_our_own_exceptions(site):
             await site.harvest(**options)
 
 
-@needs_shared
 async def test_a_database_and_a_wiki_are_harvested_at_the_same_time(site):
     """Each source can only finish once the other has got under way."""
     wiki, wiki_asked, database_read = Wiki(), threading.Event(), threading.Event()

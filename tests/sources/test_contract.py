@@ -8,9 +8,9 @@ import pytest
 from aiohttp import web
 
 from plurio_async.model import causes
-from tests.support import needs_shared
-from tests.support.servers import Wiki, serving
+from tests.support.servers import serving
 from tests.support.site import causes as causes_of
+from tests.support.wiki import Wiki
 
 FIELDS = {"title": "TITEL", "start": "Beginn", "description": "Info"}
 
@@ -67,26 +67,23 @@ def wikidump(site, events, stack):
 
 
 def smw(site, events, stack):
-    site.wiki = wiki = Wiki()
+    site.wiki = wiki = Wiki(sample=False)
     if not hasattr(site, "api"):
 
         async def handle(request):
             return await site.wiki.handle(request)
 
         site.api = stack.enter_context(serving(handle))
-    wiki.data["types"] |= dict.fromkeys(("Titel", "Beginn", "Info"), "_txt")
+    wiki.types |= dict.fromkeys(("Titel", "Beginn", "Info"), "_txt")
     for key, title, start, text in events:
         values = {"Titel": [title], "Beginn": [start], "Info": [text]}
-        wiki.data["pages"].append(
-            {"title": f"P{key}", "sortkey": f"P{key}", "pageid": key, "values": values}
-        )
-    wiki.reload()
+        wiki.put(f"P{key}", values=values, pageid=key)
     source = {"type": "smw", "api": f"{site.api}/api.php"}
     source["events"] = {"query": "[[Info::+]]", "fields": FIELDS}
     return source, lambda: setattr(wiki, "meddle", lambda *_: web.Response(status=403))
 
 
-@pytest.fixture(params=[sql, table, ical, wikidump, pytest.param(smw, marks=needs_shared)])
+@pytest.fixture(params=[sql, table, ical, wikidump, smw])
 def provide(request, site):
     """Makes these events the source's, and returns a function that breaks the source."""
     with ExitStack() as stack:

@@ -2,22 +2,19 @@ import asyncio
 import gc
 import json
 from collections import Counter
+from datetime import date, time
 
 import pytest
 from aiohttp import web
 
-from plurio_async import SourceError
 from plurio_async.model import causes
-from plurio_async.sources.smw.api import Api
-from plurio_async.sources.smw.ask import ask, rows_of
-from plurio_async.sources.smw.reader import plain_value
-from plurio_async.sources.smw.source import WikiSource
-from plurio_async.support.http import Http
-from plurio_async.support.secrets import Location
-from tests.support import SHARED, needs_shared
-from tests.support.servers import Wiki, serving, standin
+from tests.support.servers import serving
+from tests.support.wiki import Wiki
 
-pytestmark = needs_shared
+TOO_LARGE = {
+    "warnings": {"result": {"warnings": "This result was truncated."}},
+    "query-continue-offset": 500,
+}
 
 
 @pytest.fixture
@@ -82,30 +79,29 @@ def test_requests_are_few_polite_and_free_of_chains(site, wiki):
     assert agents == {"plurio-async/0.1.0 (info@example.org)"}
 
 
-def test_a_wiki_with_little_room_in_a_query(site, wiki, monkeypatch):
-    monkeypatch.setattr(standin(), "MAX_SIZE", 5)
+def test_a_wiki_with_little_room_in_a_query(site, wiki):
+    wiki.query_size = 5
     assert site.run().problems() == []
     assert site.events()["1677"].place.address.postcode == "8018"
 
 
 def test_a_renamed_page_keeps_its_id(site, wiki):
     site.run()
-    wiki.page("1984").update(title="Nineteen", sortkey="Nineteen")
-    wiki.reload()
+    wiki.move("1984", "Nineteen")
     report = site.run()
     assert (report.new.count, site.events()["1783"].title) == (0, "Nineteen")
 
 
 @pytest.mark.parametrize(("bound", "page_size"), [(4, 2), (30, 7), (50, 50), (0, 500)])
-def test_results_beyond_the_offset_bound(site, wiki, monkeypatch, bound, page_size):
-    monkeypatch.setattr(standin(), "MAX_OFFSET", bound)
+def test_results_beyond_the_offset_bound(site, wiki, bound, page_size):
+    wiki.offset_bound = bound
     site.source["page_size"] = page_size
     assert site.run().problems() == []
     assert bulk_titles(site) == ALL_BULK
 
 
-def test_sort_keys_unlike_the_titles(site, wiki, monkeypatch):
-    monkeypatch.setattr(standin(), "MAX_OFFSET", 20)
+def test_sort_keys_unlike_the_titles(site, wiki):
+    wiki.offset_bound = 20
     for n, title in enumerate(ALL_BULK):
         wiki.page(title).update(
             sortkey=f"2031-{999 - n}", pageprops={"defaultsort": f"2031-{999 - n}"}
@@ -116,8 +112,8 @@ def test_sort_keys_unlike_the_titles(site, wiki, monkeypatch):
     assert bulk_titles(site) == ALL_BULK
 
 
-def test_a_range_that_cannot_be_split_is_incomplete(site, wiki, monkeypatch):
-    monkeypatch.setattr(standin(), "MAX_OFFSET", 20)
+def test_a_range_that_cannot_be_split_is_incomplete(site, wiki):
+    wiki.offset_bound = 20
     for title in ALL_BULK:
         wiki.page(title).update(sortkey="Same", pageprops={"defaultsort": "Same"})
     wiki.reload()
@@ -164,9 +160,8 @@ def test_a_refused_second_page_deletes_nothing(site, wiki):
 
 
 def test_an_answer_above_the_size_limit_is_fetched_in_halves(site, wiki):
-    too_large = capture("result-too-large")[0]["body"]
     wiki.meddle = lambda parameters, _: (
-        web.json_response(too_large) if len(wiki.answer(parameters).text) > 12_000 else None
+        web.json_response(TOO_LARGE) if len(wiki.answer(parameters).text) > 12_000 else None
     )
     assert site.run().problems() == []
     assert bulk_titles(site) == ALL_BULK
@@ -180,10 +175,10 @@ def test_retries_heed_retry_after_and_are_bounded(site, wiki, monkeypatch):
         await asyncio.sleep(0)
 
     monkeypatch.setattr("anyio.sleep", sleep)
-    lag = capture("maxlag")[1]
+    lag = {"error": {"code": "maxlag", "info": "Waiting for a database server."}}
     answers = [
         web.Response(status=429, headers={"Retry-After": "7"}),
-        web.json_response(lag["body"], headers={"Retry-After": "5"}),
+        web.json_response(lag, headers={"Retry-After": "5"}),
     ]
     wiki.meddle = lambda *_: answers.pop() if answers else None
     assert site.run().exit_code == 0
@@ -207,8 +202,7 @@ def test_property_names_in_any_case_and_unused_ones(site, wiki):
         "start": "startdate",
         "ages": "Has agez",
     }
-    listing = web.json_response({"query": {"allpages": [{"title": "Property:StartDate"}]}})
-    wiki.meddle = lambda parameters, _: listing if "list" in parameters else None
+    wiki.put("Property:StartDate", "[[Has type::Date]]")
     report = site.run()
     assert site.events()["1677"].prices[0].amount == 15
     assert [n.reason for n in report.notes if n.cause == causes.UNUSED_PROPERTY] == [
@@ -228,88 +222,90 @@ def test_text_in_a_value_never_becomes_a_query(site, wiki):
 
 
 def test_login_and_a_lost_session(site, wiki):
-    token, failed, _, success, _, lost = (exchange["body"] for exchange in capture("private-login"))
-    sessions = []
-
-    def meddle(parameters, request):
-        if parameters.get("meta") == "tokens":
-            return web.json_response(token, headers={"Set-Cookie": "wiki_session=s"})
-        if parameters["action"] == "login":
-            right = (request.method, request.cookies["wiki_session"], parameters["lgpassword"]) == (
-                "POST",
-                "s",
-                "right",
-            )
-            sessions.append(str(len(wiki.requests)))
-            return web.json_response(
-                success if right else failed, headers={"Set-Cookie": f"bp={sessions[-1]}"}
-            )
-        if len(wiki.requests) >= 15 and len(sessions) == 1:
-            sessions.append("expired")
-        if parameters.pop("assert", None) is None:
-            return web.json_response(capture("private-denied")[0]["body"])
-        return None if request.cookies.get("bp") == sessions[-1] else web.json_response(lost)
+    def meddle(*_):
+        if len(wiki.requests) == 15:
+            wiki.drop_sessions()
 
     wiki.meddle = meddle
-    site.source |= {"user": "Reader@harvest", "password": "right"}
+    wiki.private = ("Reader@harvest", "right")
+    site.source |= {"user": "Reader@harvest", "password": "right", "concurrency": 1}
     assert site.run().problems() == []
-    assert len(sessions) == 3
+    assert bulk_titles(site) == ALL_BULK
+    assert [request["action"] for request in wiki.requests].count("login") == 2
     site.source["password"] = "wrong"
     assert "Incorrect username or password" in site.run().sources[0].error
     del site.source["user"], site.source["password"]
     assert "bot password" in site.run().sources[0].error
 
 
-def capture(name):
-    return json.loads((SHARED / "wiki" / "captures" / f"{name}.json").read_text(encoding="utf-8"))[
-        "exchanges"
-    ]
-
-
-def printouts(name):
-    rows = rows_of(capture(name)[0]["body"]["query"]["results"])
-    return {
-        row["fulltext"]: {k: list(map(plain_value, v)) for k, v in row["printouts"].items()}
-        for row in rows
+def test_a_date_keeps_its_precision_and_its_zone(site, wiki):
+    starts = {
+        "Day": "1/2031/3/8",
+        "Midnight": "1/2031/10/26/0/0/0/0",
+        "Named zone": "1/2031/6/10/19/0/0/18",
+        "No zone": "1/2031/6/10/19/0/0/0",
+        "Month": "1/2031/10",
+        "Year": "1/2031",
+    }
+    for title, start in starts.items():
+        wiki.put(title, values={"Category": ["Dated"], "StartDate": [start]})
+    site.source["events"]["query"] = "[[Category:Dated]]"
+    report = site.run()
+    dates = {event.title: event.schedule[0] for event in site.events().values()}
+    assert {title: (one.first, one.start) for title, one in dates.items()} == {
+        "Day": (date(2031, 3, 8), None),
+        "Midnight": (date(2031, 10, 26), time(0)),
+        "Named zone": (date(2031, 6, 10), time(21)),
+        "No zone": (date(2031, 6, 10), time(19)),
+    }
+    assert {one.title: one.reason for one in report.omitted} == {
+        "Month": 'The start "2031-10" is not a full date.',
+        "Year": 'The start "2031" is not a full date.',
     }
 
 
-def test_captured_values():
-    dates = {
-        title: row["StartDate"] + row["EndDate"] for title, row in printouts("type-date").items()
+def test_a_quantity_and_a_text_in_several_languages(site, wiki):
+    wiki.page("L'été du Libre")["values"]["Has area"] = [{"value": 120.5, "unit": "m²"}]
+    wiki.reload()
+    site.source["events"]["fields"] |= {
+        "subtitle": "Has area",
+        "description": {"de": "Has local title"},
     }
-    assert dates["Remote Keynote"] == ["2031-06-10T17:00", "2031-06-10T19:00Z"]
-    assert dates["Midnight Hack"] == ["2031-10-26T00:00", "2031-10-26T02:30"]
-    assert [dates[t] for t in ("Hacker Camp", "Autumn Fair", "Repair Café")] == [
-        ["2031"],
-        ["2031-10"],
-        ["2031-03-08"],
-    ]
-    assert printouts("type-other")["Hackerspace"]["Has area"] == ["120.5 m²"]
-    assert "Fräie Summer@lb" in str(printouts("type-monolingual"))
+    site.run()
+    event = site.events()["1690"]
+    assert (event.subtitle, event.descriptions) == ("120.5 m²", {"de": "Freier Sommer"})
 
 
-async def replay(exchange):
-    async def handle(_):
-        return web.json_response(exchange["body"])
-
-    http = Http()
-    with serving(handle) as address:
-        try:
-            return await ask(Api(WikiSource(api=Location(address)), http), "[[A]]", (), 1)
-        finally:
-            await http.aclose()
+def test_a_page_titled_zero_makes_a_list_of_the_results(site, wiki):
+    wiki.put("0", values={"Category": ["Alone"], "StartDate": ["1/2031/3/8"]})
+    site.source["events"]["query"] = "[[Category:Alone]]"
+    assert site.run().problems() == []
+    assert [event.title for event in site.events().values()] == ["0"]
 
 
-async def test_captured_shapes_and_errors():
-    assert (await replay(capture("empty-result")[0])).rows == []
-    assert [row["fulltext"] for row in (await replay(capture("results-shape")[0])).rows] == ["0"]
-    for name in ("error-syntax", "error-core", "error-too-big", "private-denied"):
-        refusal = next(e for e in capture(name) if "error" in e.get("body", {}))
-        with pytest.raises(SourceError, match=r'the wiki answers "\w'):
-            await replay(refusal)
-    with pytest.raises(SourceError, match="incomplete"):
-        await replay(capture("result-too-large")[0])
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("[[Category:Event", 'Some use of "[[" in your query was not closed'),
+        ("".join(f"[[Has cost::{n}]]" for n in range(9)), "size or depth: [[Has cost::0]]"),
+    ],
+)
+def test_a_refused_query_is_quoted_without_markup(site, wiki, query, message):
+    site.source["events"]["query"] = query
+    assert message in site.run().sources[0].error
+
+
+def test_an_error_of_mediawiki_itself(site, wiki):
+    error = {"code": "badvalue", "info": "Unrecognized value."}
+    wiki.meddle = lambda *_: web.json_response({"error": error})
+    assert site.run().sources[0].error == 'the wiki answers "Unrecognized value."'
+
+
+def test_one_row_above_the_size_limit_is_incomplete(site, wiki):
+    wiki.meddle = lambda parameters, _: (
+        web.json_response(TOO_LARGE) if parameters["action"] == "ask" else None
+    )
+    assert site.run().sources[0].error.startswith("incomplete")
 
 
 @pytest.mark.parametrize("answers", range(3))
