@@ -63,8 +63,7 @@ def test_the_wiki_by_its_api_and_by_its_dumps(tmp_path, dump):
         assert (
             tool("check_export.py", export, SHARED / "samples/wiki.expected.jsonl") == "0 faults\n"
         )
-    # Only the dump shows the numeric offset of "Remote Keynote", so the API source leaves it out.
-    assert set(event_ids(by_dump)) ^ set(event_ids(by_api)) == {"wiki-event-1710"}
+    assert set(event_ids(by_dump)) == set(event_ids(by_api))
 
 
 def test_twelve_thousand_events_from_a_flaky_wiki(tmp_path):

@@ -22,12 +22,12 @@ OTHER_SHEET = _cause("sheet not read", "Set `sheet`, or give that sheet a source
 TOO_LARGE = _cause("record too large", "Shorten the text, or remove embedded pictures.")
 CRASH = _cause("a pipe crashed", "Correct the pipe, or report the fault with `plurio explain`.")
 NO_TITLE = _cause("no title", "Give the event a title.")
-NO_START = _cause("no readable start", "Write a full date, day first: 10/05/2031 or 2031-05-10.")
+NO_START = _cause("no readable start", "Write a full date, such as 2031-05-10 or 2031-05-10 19:00.")
 MONTH_FIRST = _cause("month before day", "Set `month_first`, or save the dates as 2031-05-10.")
 BAD_END = _cause("unreadable end", "Write the last day as a full date.")
 BACKWARDS = _cause("ends before it starts", "Correct the start or the end.")
 BAD_TIME = _cause("doubtful time", "Write times as 14:30 or 14h30, and check start against end.")
-HIDDEN_ZONE = _cause("only one date has a time zone", "Type both dates in local time, no zone.")
+WIKI_DATE = _cause("date that the wiki may misread", "Type it as 2031-05-10 19:00, in local time.")
 BAD_RULE = _cause("unreadable recurrence", "Write a rule such as FREQ=WEEKLY;BYDAY=TU;COUNT=10.")
 BAD_FLAG = _cause("neither yes nor no", "Write yes or no.")
 BAD_STATUS = _cause("unknown status", "Write scheduled, cancelled, postponed or sold out.")
@@ -43,6 +43,9 @@ UNKNOWN_ENTRY = _cause("unknown place, person or organisation", "Add it, or corr
 NO_PICTURE = _cause("missing picture", "Upload the picture, or correct its name.")
 PICTURES_UNCHECKED = _cause("pictures not checked", "Check the picture server.")
 UNUSED_PROPERTY = _cause("property that no page has", "Check its spelling in the configuration.")
+UNUSED_CATEGORY = _cause(
+    "category or template that no page has", "Check its spelling in the configuration."
+)
 WEAK = _cause("known by name alone", "If it is one of the candidates, add an alias.")
 DUPLICATE = _cause("also in another source", "Nothing, unless they are different events.")
 SOURCES_DISAGREE = _cause("called off in one source only", "Correct the source that is wrong.")
@@ -61,5 +64,5 @@ FILTERED = _cause("outside the output's categories", "Nothing, if that is intend
 STAND_INS = frozenset({MEETING_POINT, COMMON_PLACE})
 """With such a note, an output shows the event at another place than its own."""
 
-DATES_LEFT_OUT = frozenset({NO_START, MONTH_FIRST, BAD_END, BACKWARDS, HIDDEN_ZONE, BAD_RULE})
+DATES_LEFT_OUT = frozenset({NO_START, MONTH_FIRST, BAD_END, BACKWARDS, BAD_RULE})
 """An event with such a note may go on after its last readable date, so it never counts as ended."""

@@ -68,6 +68,12 @@ class Reason(Enum):
     OUTSIDE_THE_BASE = _Wording("is not a file under the base address")
     NOT_ON_THE_SERVER = _Wording("is not on the server")
     NOT_ON_THE_WIKI = _Wording("is not on the wiki")
+    REFUSED_BY_THE_WIKI = _Wording("is refused by the wiki ({reason})")
+    STORED_OTHERWISE = _Wording("does not fit {stored}, which the wiki holds")
+    TYPED_TWICE = _Wording('may stand for "{one}" or for "{other}"')
+    END_OR_OFFSET = _Wording("has either an end time or the offset of a time zone")
+    CLOCK_UNKNOWN = _Wording("comes from a template, and may be local time or UTC")
+    ZONE_BY_ACCIDENT = _Wording("was moved by the wiki for a time zone that the page does not show")
 
     # Rows and ids.
     NO_ID = _Wording("It has no id.", causes.NO_ID)
@@ -131,6 +137,8 @@ class Reason(Enum):
         'The sheet "{name}" has the same columns, and is not read.', causes.OTHER_SHEET
     )
     UNUSED_PROPERTY = _Wording('No page has the property "{name}".', causes.UNUSED_PROPERTY)
+    UNUSED_CATEGORY = _Wording('No page is in the category "{name}".', causes.UNUSED_CATEGORY)
+    UNUSED_TEMPLATE = _Wording('No page uses the template "{name}".', causes.UNUSED_CATEGORY)
     PICTURES_UNCHECKED = _Wording(
         "The picture server did not say ({error}), so those pictures are kept.",
         causes.PICTURES_UNCHECKED,
@@ -169,11 +177,16 @@ class Reason(Enum):
     )
     DAYS_BACKWARDS = _Wording("It starts on {first} and ends on {last}.", causes.BACKWARDS)
     HOURS_BACKWARDS = _Wording("On {day} it starts at {start} and ends at {end}.", causes.BACKWARDS)
-    HIDDEN_ZONE = _Wording(
-        "Only one of its dates shows a time zone. The wiki hides numeric offsets, so the "
-        "other may be local time or UTC.",
-        causes.HIDDEN_ZONE,
+    READ_MONTH_FIRST = _Wording(
+        'The wiki takes the month to be first, so "{value}" is read as {read}.', causes.WIKI_DATE
     )
+    WORDS_IN_DATE = _Wording(
+        'The wiki passes over the words in "{value}", so it is read as {read}.', causes.WIKI_DATE
+    )
+    DATE_REFUSED = _Wording(
+        'The wiki refuses the date "{value}", so it is read as typed. {reason}', causes.WIKI_DATE
+    )
+    DATE_IN_DOUBT = _Wording('"{value}" {why}')
     RULE_UNREADABLE = _Wording('The recurrence "{value}" {why}.', causes.BAD_RULE)
     START_OFF_THE_RULE = _Wording(
         "The start {day} is not one of the rule's dates, so it is left out.", causes.BAD_TIME

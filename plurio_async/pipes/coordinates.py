@@ -9,6 +9,7 @@ from ..model import Note, Reason, Record
 from ..model.values import SHORT, Value, as_text, excerpt, several
 
 _DECIMAL = r"[-+]?\d{1,3}(?:\.\d+)?"
+_TWO_DECIMALS = re.compile(r"-?\d+\.\d+, -?\d+\.\d+")
 _GEO_URI = re.compile(
     rf"geo:({_DECIMAL}),({_DECIMAL})(?:,-?[\d.]+)?(?:;(?:crs=wgs84|u=[\d.]+))*(?:\?z=\d+)?", re.I
 )
@@ -56,6 +57,13 @@ def read_coordinates(record: Record, notes: list[Note]) -> Point | None:
         else:
             notes.append(Reason.COORDINATES_UNREADABLE(value=excerpt(values)))
     return None
+
+
+def named_point(name: str) -> Point | None:
+    """Of a place that has nothing but its coordinates for a name."""
+    if not _TWO_DECIMALS.fullmatch(name):
+        return None
+    return read_coordinates(Record({"coordinates": name}), [])
 
 
 def _point(values: tuple[Value, ...]) -> Point | None:

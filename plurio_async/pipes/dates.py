@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from ..model import MOST_DATES, Reason, Unreadable
+from ..model import MOST_DATES, Note, Reason, Unreadable
 from ..model.values import NO_DAYS, Value, as_text
 from .status import mentions_a_status
 from .times import LONGEST_HOURS
@@ -93,7 +93,15 @@ def read_dates(
     return tuple(period for own in periods for period in own)
 
 
+def as_typed(value: Value) -> Value:
+    """A source may give a note in place of a date that it doubts. The note quotes the date."""
+    return dict(value.arguments).get("value") if isinstance(value, Note) else value
+
+
 def _text_of(value: Value) -> str:
+    if isinstance(value, Note):
+        why = dict(value.arguments).get("why")
+        raise Unreadable(why if isinstance(why, Note) else Reason.NOT_A_DATE())
     if isinstance(value, int) and 10**9 <= value < 7 * 10**9:
         return datetime.fromtimestamp(value, UTC).isoformat()
     text = as_text(value).strip()

@@ -18,7 +18,7 @@ from ..model import (
 from ..model.values import Row, as_text, key_of, name_key, shortened
 from .addresses import read_address
 from .contacts import quotable, read_url
-from .coordinates import read_coordinates
+from .coordinates import named_point, read_coordinates
 from .fields import FIELDS, parse_fields, with_contact
 from .identity import derived_key, entity_id, id_for_name, published_id, tidy_key
 from .mentions import Mentions, as_attribute, decode_entry, keys_in, mentioned, record_in_key
@@ -126,7 +126,7 @@ def _place(record: Record, values: dict[str, Any], rules: Rules, notes: list[Not
     key = tidy_key(key_of(one(record["id"], "id", notes))) or derived_key(
         name_key(located.name_for_id), name_key(located.address_for_id), values.get("plurio_id")
     )
-    if point := read_coordinates(record, notes):
+    if point := read_coordinates(record, notes) or named_point(located.name):
         values["latitude"], values["longitude"] = point
     place_id = published_id(rules.place_id, rules.source, key)
     return Place(place_id, located.name, address=located.address, **values)

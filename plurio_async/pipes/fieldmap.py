@@ -1,8 +1,7 @@
 """Which columns are which fields, and so how a row becomes a record."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from operator import itemgetter
 from typing import Any, Literal
@@ -11,13 +10,12 @@ from msgspec import Struct
 
 from ..errors import SourceError, suggest
 from ..model import Kind, Record
-from ..model.values import Row, Value, as_text, decoded, filled, name_key, several
+from ..model.values import Row, Value, as_text, decoded, filled, name_key
 from .flags import means_no
+from .tagged import by_language, in_language
 
 Markup = Literal["text", "html", "wikitext"]
 Getter = Callable[[Row], Value]
-
-_TAGGED = re.compile(r"(.*)@(lb|fr|de|en|nl|pt|es)(?:-[a-zA-Z]+)?", re.S)
 
 
 def column_key(name: str) -> str:
@@ -42,6 +40,8 @@ class Columns(Struct, frozen=True):
     language: str = ""
     """The one to pick among texts that name their language, as in "Fräie Summer@lb"."""
     or_any_language: bool = False
+    and_all_others: bool = False
+    """Of a field with languages: whether texts that name another language count for that one."""
 
 
 class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
@@ -88,7 +88,7 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         """For each mapped field, the function from a row to its value."""
         getters = {field: self._getter(columns) for field, columns in self.fields.items()}
         for field, texts in self.translated.items():
-            getters[field] = _by_language({code: self._getter(c) for code, c in texts.items()})
+            getters[field] = self._translations(texts)
         place = self._own_place(getters) if self.flat_place else None
         given = dict(getters)
         for field, default in self.defaults.items():
@@ -120,10 +120,25 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         return completed if filled(tuple(defaults)) else as_given
 
     def _getter(self, columns: Columns) -> Getter:
-        get: Getter = itemgetter(*(self._positions[column_key(name)] for name in columns.names))
-        if len(columns.names) > 1 and not columns.take_all:
-            get = _first_filled(get)
-        return _in_language(get, columns) if columns.language else get
+        get: Getter = itemgetter(*map(self.position, columns.names))
+        has_several = len(columns.names) > 1
+        if columns.language:
+            get = _in_language(get, columns, has_several)
+        return _first_filled(get) if has_several and not columns.take_all else get
+
+    def _translations(self, texts: dict[str, Columns]) -> Getter:
+        getters = {code: self._getter(columns) for code, columns in texts.items()}
+        open_to_all = (columns.names for columns in texts.values() if columns.and_all_others)
+        positions = [self.position(name) for names in open_to_all for name in names]
+
+        def own(row: Row) -> dict[str, Value]:
+            return {code: get(row) for code, get in getters.items()}
+
+        def with_others(row: Row) -> dict[str, Value]:
+            tagged = by_language(tuple([row[position] for position in positions]))
+            return {code: texts[0] for code, texts in tagged.items()} | own(row)
+
+        return with_others if positions else own
 
     def record(self, row: Row) -> Record:
         row = decoded(row)
@@ -177,18 +192,8 @@ def _first_filled(get_all: Callable[[Row], Any]) -> Getter:
     return lambda row: next(filter(filled, get_all(row)), None)
 
 
-def _by_language(getters: dict[str, Getter]) -> Getter:
-    return lambda row: {language: get(row) for language, get in getters.items()}
-
-
-def _in_language(get: Getter, columns: Columns) -> Getter:
-    def pick(row: Row) -> Value:
-        value = get(row)
-        tagged = [_TAGGED.fullmatch(text) for text in map(as_text, several(value))]
-        if not (tagged and all(tagged)):
-            return value
-        texts = {found[2]: found[1] for found in tagged if found}
-        fallback = texts[min(texts)] if columns.or_any_language else None
-        return texts.get(columns.language) or fallback
-
-    return pick
+def _in_language(get: Callable[[Row], Any], columns: Columns, has_several: bool) -> Getter:
+    pick = partial(in_language, language=columns.language, or_any=columns.or_any_language)
+    if has_several:
+        return lambda row: tuple(map(pick, get(row)))
+    return lambda row: pick(get(row))

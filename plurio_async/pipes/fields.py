@@ -43,8 +43,6 @@ class Field:
     """Whether it takes all the columns mapped to it, and not only the first that is filled."""
     by_language: bool = False
     """Whether it takes a column for each language. Its attribute is then a dict."""
-    wording: bool = False
-    """Whether a wiki may hold it in several languages, of which one is picked."""
     merge: Merge = Merge.FIRST
     refers_to: Kind | None = None
     recheck: Parser | None = None
@@ -99,7 +97,7 @@ _CONTACT = (
 _IN_CONTACT = frozenset(field.attribute for field in _CONTACT)
 _ENTRY = (
     _ID,
-    Field("name", parsers.line, wording=True, flat=True),
+    Field("name", parsers.line, flat=True),
     Field("plurio_id", parsers.portal_id, flat=True),
     _DESCRIPTION,
     *_CONTACT,
@@ -147,7 +145,6 @@ _EVENTS = (
     Field(
         "title",
         parsers.title,
-        wording=True,
         names_the_event=True,
         translations="titles",
         recheck=parsers.line,
@@ -163,7 +160,6 @@ _EVENTS = (
     Field(
         "subtitle",
         parsers.marked_up_line,
-        wording=True,
         translations="subtitles",
         recheck=parsers.line,
     ),

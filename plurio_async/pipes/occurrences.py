@@ -25,8 +25,6 @@ def occurrence(start: Moment, end: Moment | None, hours: Slot, reading: Reading)
             return _with_hours(first, first, opens, closes, notes)
         end = NO_END
     last = end.day or first
-    if reading.rules.dialect.hides_offsets:
-        _refuse_hidden_offset(start, end)
     for own, column in ((start.clock, opens), (end.clock, closes)):
         if own and column is not None and own != column and own != 1439:
             notes.append(
@@ -46,11 +44,6 @@ def occurrence(start: Moment, end: Moment | None, hours: Slot, reading: Reading)
     if start.fold and hours[0] is None:
         return Occurrence(found.first, found.last, found.start, found.end, found.unbroken, (1, 1))
     return found
-
-
-def _refuse_hidden_offset(start: Moment, end: Moment) -> None:
-    if None not in (start.clock, end.clock) and bool(start.typed_zone) != bool(end.typed_zone):
-        raise LeftOut(Reason.HIDDEN_ZONE())
 
 
 def _unbroken(first: date, last: date, start: Moment, end: Moment, notes: list[Note]) -> Occurrence:

@@ -28,7 +28,8 @@ def events_in(key: str, records: list[Record], rules: Rules) -> Iterator[tuple[s
         titled.setdefault(canonical("title", record, rules), []).append(record)
     groups: dict[tuple[str, str], list[Record]] = {}
     for title, alike in titled.items():
-        apart = _in_two_places_at_once(alike, rules)
+        # A page's id is its own, so there it is one event in two rooms.
+        apart = not rules.dialect.has_pages and _in_two_places_at_once(alike, rules)
         for record in alike:
             place = comparable((record if apart else alike[0])["place"])
             groups.setdefault((title, place), []).append(record)

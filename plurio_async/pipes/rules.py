@@ -15,8 +15,6 @@ class Dialect(Struct, frozen=True, kw_only=True):
 
     midnight_is_a_day: bool = False
     """A date at exactly 00:00 is a day without a time."""
-    hides_offsets: bool = False
-    """A time that shows no zone may have been converted to UTC."""
     end_may_close_a_series: bool = True
     """Beside a recurrence rule, the end may be that of the last date, not of the first."""
     has_pages: bool = False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..model import Hours, LeftOut, Note, Occurrence, Reason, Record, Unreadable
 from ..model.values import SHORT, Value, as_text, excerpt, filled, several
-from .dates import Moment, Period, read_dates
+from .dates import Moment, Period, as_typed, read_dates
 from .flags import means_no
 from .occurrences import NO_END, clock_text, occurrence
 from .rules import Reading, Rules
@@ -150,7 +150,7 @@ def _read_cell(
         try:
             periods += read_dates(one, zone, midnight_is_a_day, month_first, ends)
         except Unreadable as error:
-            refused.append(_Refused(excerpt(one), error.why))
+            refused.append(_Refused(excerpt(as_typed(one)), error.why))
     return _Cell(tuple(dict.fromkeys(periods)), tuple(refused))
 
 

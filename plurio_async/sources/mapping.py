@@ -30,10 +30,13 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: 
         field = FIELDS[kind].get(name)
         if field and field.by_language:
             texts[name] = {language: columns}
-        elif field and field.wording and on_pages and name in plain:
-            fields[name] = Columns(tuple(columns), language=language, or_any_language=True)
         else:
-            fields[name] = Columns(tuple(columns), take_all=bool(field and field.several))
+            fields[name] = Columns(
+                tuple(columns),
+                take_all=bool(field and field.several),
+                language=language if on_pages and name in plain else "",
+                or_any_language=True,
+            )
     for name in [name for name in texts if FIELDS[kind][name].translations]:
         given = texts[FIELDS[kind][name].translations] = texts.pop(name)
         codes = sorted(given, key=lambda code: (code != preferred, code != language))
@@ -42,7 +45,11 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: 
         fields[name] = Columns(tuple(columns), language=tagged, or_any_language=True)
     translated = {
         name: {
-            code: Columns(tuple(as_list(columns)), language=code if on_pages else "")
+            code: Columns(
+                tuple(as_list(columns)),
+                language=code if on_pages else "",
+                and_all_others=on_pages and name in plain,
+            )
             for code, columns in by_language.items()
         }
         for name, by_language in texts.items()

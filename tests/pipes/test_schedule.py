@@ -255,8 +255,6 @@ def test_wiki_dates_are_local_and_their_midnight_is_a_time():
         read(WIKI, start="2027-07-01T17:00Z", end="2027-07-01T19:00Z")[0]
         == "2027-07-01 19:00–21:00"
     )
-    with pytest.raises(LeftOut, match="HIDDEN_ZONE"):
-        read(WIKI, start="2027-07-01T17:00", end="2027-07-01T19:00Z")
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_requests_are_few_polite_and_free_of_chains(site, wiki):
     lookups = Counter(
         title for q in queries if q.startswith("[[:") for title in q[2 : q.index("]]")].split("||")
     )
-    assert (len(lookups), set(lookups.values())) == (14, {1})
+    assert (len(lookups), set(lookups.values())) == (15, {1})
     assert len(wiki.requests) < 40
     assert 1 < wiki.peak <= 6
     assert not [q for q in queries if "." in q.partition("|?")[2]]
@@ -150,6 +150,56 @@ def test_an_edit_between_two_pages_is_noticed(site, wiki):
     assert "shifted" in site.run().sources[0].error
 
 
+@pytest.mark.parametrize("redirect", [True, False])
+@pytest.mark.parametrize("swapped", [False, True])
+def test_a_page_renamed_into_a_range_already_read_is_not_withdrawn(site, wiki, redirect, swapped):
+    def meddle(parameters, _):
+        query = parameters.get("query", "")
+        if "|?" in query and "[[≥" in query and "[[<<" not in query and ALL_BULK[-1] in wiki.pages:
+            wiki.move(ALL_BULK[-1], "Bulk event 000000 renamed", redirect)
+            if swapped:
+                wiki.move(ALL_BULK[1], "Zine", redirect)
+
+    wiki.offset_bound = 80
+    site.source |= {"concurrency": 1}
+    site.run()
+    wiki.meddle = meddle
+    report = site.run()
+    assert report.sources[0].error.startswith("incomplete")
+    assert bulk_titles(site) == ALL_BULK
+
+
+def test_a_page_renamed_before_its_id_is_known_is_not_withdrawn(site, wiki):
+    def meddle(parameters, _):
+        if ALL_BULK[7] in parameters.get("titles", ""):
+            wiki.move(ALL_BULK[7], "Renamed", redirect=False)
+
+    site.run()
+    wiki.meddle = meddle
+    assert f'"{ALL_BULK[7]}" was renamed or deleted' in site.run().sources[0].error
+    assert bulk_titles(site) == ALL_BULK
+
+
+def test_a_series_renamed_after_its_dates_were_read_keeps_them(site, wiki):
+    def meddle(parameters, _):
+        query = parameters.get("query", "")
+        if "Category:Event" in query and "limit=50" in query and "Open evening" not in wiki.pages:
+            wiki.move("Open Tuesday", "Open evening")
+
+    wiki.page("Open Tuesday")["text"] = "{{Weekly}}"
+    wiki.meddle = meddle
+    site.run()
+    assert (site.events()["1776"].title, len(site.events()["1776"].schedule)) == ("Open evening", 4)
+
+
+def test_texts_past_the_size_of_one_answer_are_fetched_in_further_ones(site, wiki):
+    wiki.largest_answer = 1500
+    site.run()
+    assert site.events()["1710"].schedule[0].start == time(19)
+    wiki.largest_answer = 100
+    assert "does not send the text" in site.run().sources[0].error
+
+
 def test_a_refused_second_page_deletes_nothing(site, wiki):
     site.run()
     before = site.xml.read_bytes()
@@ -221,17 +271,19 @@ def test_text_in_a_value_never_becomes_a_query(site, wiki):
     assert [places[title] for title in ALL_BULK[:4]] == [*names[:3], "Hackerspace"]
 
 
-def test_login_and_a_lost_session(site, wiki):
-    def meddle(*_):
-        if len(wiki.requests) == 15:
+@pytest.mark.parametrize("lost_at", [(12,), (18,), (21,), (24,), (27,), (14, 30)])
+def test_login_and_a_lost_session(site, wiki, lost_at):
+    def meddle(parameters, _):
+        if len(wiki.requests) >= min(waiting, default=999) and "assert" in parameters:
+            waiting.pop(0)
             wiki.drop_sessions()
 
-    wiki.meddle = meddle
+    wiki.meddle, waiting = meddle, list(lost_at)
     wiki.private = ("Reader@harvest", "right")
-    site.source |= {"user": "Reader@harvest", "password": "right", "concurrency": 1}
+    site.source |= {"user": "Reader@harvest", "password": "right", "page_size": 10}
     assert site.run().problems() == []
     assert bulk_titles(site) == ALL_BULK
-    assert [request["action"] for request in wiki.requests].count("login") == 2
+    assert [request["action"] for request in wiki.requests].count("login") == 1 + len(lost_at)
     site.source["password"] = "wrong"
     assert "Incorrect username or password" in site.run().sources[0].error
     del site.source["user"], site.source["password"]

@@ -5,7 +5,7 @@ from html import escape
 import pytest
 
 from plurio_async.report.explain import event_facts
-from plurio_async.sources.wikidump import facts
+from plurio_async.sources.wikipages import facts
 
 
 def page(title, *texts, key=None):
@@ -81,7 +81,7 @@ def test_what_pages_state_in_any_order(site):
         "2": ("Bee", "2031-05-11"),
         "3": ("C", "2031-05-12; 2031-05-13"),
         "3#Part one": ("C: Part one", "2031-05-14"),
-        "4": ("D", "2031-01-07 20:00; 2031-03-04 20:00"),
+        "4": ("D", "2031-01-07 20:00; 2031-03-04 20:00; 2031-04-01 20:00"),
     }
     assert (events["1"]["place"], events["1"]["categories"]) == ("Hall, 7520 Mersch", "R&D, Talk")
     assert read(site, dump(*reversed(PAGES))) == events
@@ -107,7 +107,7 @@ def test_entities_are_not_loaded(site):
 def test_only_pages_that_can_matter_are_parsed(site, monkeypatch):
     parsed, read_facts = [], facts.read_facts
     monkeypatch.setattr(
-        facts, "read_facts", lambda text, names: parsed.append(text) or read_facts(text, names)
+        facts, "read_facts", lambda text, *rest: parsed.append(text) or read_facts(text, *rest)
     )
     read(
         site,

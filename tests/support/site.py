@@ -120,11 +120,11 @@ class Site:
     def run(self, **options):
         return asyncio.run(self.harvest(**options))
 
-    def events(self):
+    def events(self, now=NOW):
         """The normalised events in the store, by key."""
 
         async def read():
-            return {e.key: e async for e in plurio_async.events(self.config(), now=NOW)}
+            return {e.key: e async for e in plurio_async.events(self.config(), now=now)}
 
         return asyncio.run(read())
 

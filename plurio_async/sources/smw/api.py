@@ -13,13 +13,18 @@ import msgspec
 from ...errors import SourceError
 from ...support.http import Answer, Http, HttpError
 from ...support.secrets import Location
+from ..wikipages.site import WikiSite
 from .settings import WikiSettings
 
 Json = dict[str, Any]
+Cookies = dict[str, str]
 T = TypeVar("T")
 R = TypeVar("R")
 
-_TITLES = 50
+TITLES = 50
+"""As many as one request may name."""
+_MOST_LOGINS = 3
+"""For one request."""
 
 
 class WikiError(SourceError):
@@ -51,42 +56,48 @@ class Api:
     def __init__(self, settings: WikiSettings, http: Http) -> None:
         self.settings, self._http = settings, http
         self._slots = anyio.Semaphore(settings.concurrency)
-        self._cookies: dict[str, str] = {}
-        self._logins = 0
+        self._session: Cookies | None = None if settings.user else {}
         self._logging_in = anyio.Lock()
 
     async def call(self, **parameters: str) -> Json:
         if not self.settings.user:
-            return await self._request(parameters)
-        await self._log_in(0)
-        session = self._logins
-        try:
-            return await self._request(parameters | {"assert": "user"})
-        except WikiError as error:
-            if error.code not in ("assertuserfailed", "readapidenied"):
-                raise
-        await self._log_in(session)
-        return await self._request(parameters | {"assert": "user"})
+            return await self._request(parameters, await self._session_after(None))
+        lost: Cookies | None = None
+        logins = 0
+        while True:
+            session = await self._session_after(lost)
+            try:
+                return await self._request(parameters | {"assert": "user"}, session)
+            except WikiError as error:
+                logins += 1
+                if error.code not in ("assertuserfailed", "readapidenied") or logins > _MOST_LOGINS:
+                    raise
+                lost = session
 
-    async def _log_in(self, lost_session: int) -> None:
+    async def _session_after(self, lost: Cookies | None) -> Cookies:
+        """Each has its own cookies, since the wiki answers a lost one by setting new ones."""
         async with self._logging_in:
-            if self._logins != lost_session:
-                return  # another task has done it
-            tokens = await self._request({"action": "query", "meta": "tokens", "type": "login"})
-            answer = await self._request(
-                {
-                    "action": "login",
-                    "lgname": self.settings.user or "",
-                    "lgpassword": str(self.settings.password),
-                    "lgtoken": tokens["query"]["tokens"]["logintoken"],
-                }
-            )
-            login = answer.get("login", {})
-            if login.get("result") != "Success":
-                raise SourceError(f"the login failed: {login.get('reason') or login.get('result')}")
-            self._logins += 1
+            if self._session is None or self._session is lost:
+                self._session = await self._log_in()
+            return self._session
 
-    async def _request(self, parameters: dict[str, str]) -> Json:
+    async def _log_in(self) -> Cookies:
+        session: Cookies = {}
+        tokens = await self._request(
+            {"action": "query", "meta": "tokens", "type": "login"}, session
+        )
+        credentials = {
+            "action": "login",
+            "lgname": self.settings.user or "",
+            "lgpassword": str(self.settings.password),
+            "lgtoken": tokens["query"]["tokens"]["logintoken"],
+        }
+        login = (await self._request(credentials, session)).get("login", {})
+        if login.get("result") != "Success":
+            raise SourceError(f"the login failed: {login.get('reason') or login.get('result')}")
+        return session
+
+    async def _request(self, parameters: dict[str, str], session: Cookies) -> Json:
         parameters = parameters | {"format": "json", "formatversion": "2", "maxlag": "5"}
         by_post = "lgpassword" in parameters or len(urlencode(parameters)) > 2000
         try:
@@ -97,7 +108,7 @@ class Api:
                     timeout=self.settings.timeout,
                     retries=self.settings.retries,
                     busy=_lags,
-                    cookies=self._cookies,
+                    cookies=session,
                     # A redirect would empty a POST, or carry the session to another host.
                     allow_redirects=not (by_post or self.settings.user),
                     data=parameters if by_post else None,
@@ -105,7 +116,7 @@ class Api:
                 )
         except HttpError as error:
             raise SourceError(f"{self.settings.api.shown}: {error}") from None
-        self._cookies.update(answer.cookies)
+        session.update(answer.cookies)
         return self._content(answer)
 
     def _content(self, answer: Answer) -> Json:
@@ -126,6 +137,13 @@ class Api:
             hint = " Set `user` and `password` to a bot password." * (code == "readapidenied")
             raise WikiError(code, f'the wiki answers "{text}"{hint}')
         return body
+
+    async def site(self) -> WikiSite:
+        body = await self.call(action="query", meta="siteinfo", siprop="general|namespaces")
+        answer = body.get("query", {})
+        language = answer.get("general", {}).get("lang", "en").partition("-")[0]
+        namespaces = answer.get("namespaces", {}).values()
+        return WikiSite(language, {one["name"]: one["id"] for one in namespaces})
 
     async def titles(self, namespace: int) -> list[str]:
         """Without their prefix. They only help with guessing, so a refusal gives none."""
@@ -169,7 +187,7 @@ class Api:
                 found[title] = pages.get(target, {})
             return found
 
-        answers = await for_each(fetch, chunks(list(dict.fromkeys(titles)), _TITLES))
+        answers = await for_each(fetch, chunks(list(dict.fromkeys(titles)), TITLES))
         return {title: page for answer in answers for title, page in answer.items()}
 
 

@@ -13,9 +13,13 @@ import anyio
 from anyio.abc import TaskGroup
 
 from ...errors import SourceError
-from .api import Api, Json, for_each
+from .api import Api, Json, WikiError, chunks, for_each
 
 _USUAL_BOUND = 5000
+_TITLES_PER_QUERY = 16  # all that a query has room for, unless the wiki is set to less
+_TITLE = re.compile(
+    r"(?!.*(?:::|%[0-9a-f]{2}|&#?\w+;))[^\[\]<>{}|\x00-\x1f]{0,254}[^\[\]<>{}|:+]", re.I
+)
 # A pivot must mean the same to both comparators, so it stops before anything that is syntax.
 _PIVOTS = (r"[^\W_](?:[^\W_]| )*", r"[^\W_](?:[^\W_]|[ ,.'()/-]|:(?!:))*")
 
@@ -71,6 +75,33 @@ async def ask(
     )
 
 
+def is_a_title(text: str) -> bool:
+    """Whether it can stand in a query as a page, and as nothing else."""
+    return bool(_TITLE.fullmatch(text))
+
+
+async def by_titles(api: Api, titles: Sequence[str], printouts: Sequence[str]) -> list[Json]:
+    async def fetch(chunk: Sequence[str]) -> list[Json]:
+        # Without the colon, a title that starts with ! or ~ would be a comparator.
+        conditions = f"[[{'||'.join(f':{title}' for title in chunk)}]]"
+        try:
+            return (await ask(api, conditions, printouts, len(chunk))).rows
+        except WikiError as error:
+            if error.code or len(chunk) < 2:  # a query's own errors have no code
+                raise
+        return [*await fetch(chunk[::2]), *await fetch(chunk[1::2])]
+
+    answers = await for_each(fetch, chunks(titles, _TITLES_PER_QUERY))
+    return [result for answer in answers for result in answer]
+
+
+class _ReadRange(NamedTuple):
+    conditions: str
+    size: int
+    last: list[str]
+    """The title of its last row, if it has any."""
+
+
 class Results:
     def __init__(
         self,
@@ -83,10 +114,25 @@ class Results:
         self._query = f"<q>{query}</q>" if re.search(r"\]\]\s*(OR\b|\|\|)", query) else query
         self._bound = _USUAL_BOUND
         self._readers = anyio.Semaphore(3)  # ranges at once, which bounds the pages in memory
+        self._ranges: list[_ReadRange] = []
+
+    @property
+    def count(self) -> int:
+        return sum(one.size for one in self._ranges)
 
     async def read(self) -> None:
         async with anyio.create_task_group() as group:
             await self._range("", "", group)
+        if self._ranges[1:]:
+            await for_each(self._check_unchanged, self._ranges)
+
+    async def _check_unchanged(self, read: _ReadRange) -> None:
+        """A page may have been renamed out of a range that was still to be read, into this one."""
+        end = await ask(self._api, read.conditions, (), 2, max(read.size - 1, 0))
+        if not end.wrapped and [row["fulltext"] for row in end.rows] != read.last:
+            raise Incomplete(
+                "the results changed while they were read; the wiki may be being edited"
+            )
 
     def _conditions(self, low: str, high: str) -> str:
         return self._query + (low and f"[[≥{low}]]") + (high and f"[[<<{high}]]")
@@ -163,6 +209,8 @@ class Results:
             last = await ask(self._api, conditions, (), 1, order="|order=desc")
             if [row["fulltext"] for row in last.rows] != [page.rows[-1]["fulltext"]]:
                 raise Incomplete("the results end before the wiki's last page")
+        last_title = [row["fulltext"] for row in page.rows[-1:]]
+        self._ranges.append(_ReadRange(conditions, offset + len(page.rows), last_title))
         await for_each(self._deliver, fresh)
 
 

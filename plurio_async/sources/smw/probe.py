@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 
 from ..samples import Table
+from ..wikipages.site import CATEGORY, PROPERTY
 from .api import Api, chunks, for_each
 from .ask import ask
-from .reader import plain_value
+from .values import native, plain
 
 # A wiki need not let us list its categories and properties, so the usual names are tried too.
 _CATEGORIES = (
@@ -23,8 +24,8 @@ _PROPERTIES = (
 
 
 async def sample_categories(api: Api, promising: Callable[[str], bool]) -> list[Table]:
-    own = list(filter(promising, await api.titles(14)))
-    declared = [name for name in await api.titles(102) if not re.search(r"[.|=\[\]#]", name)]
+    own = list(filter(promising, await api.titles(CATEGORY)))
+    declared = [name for name in await api.titles(PROPERTY) if not re.search(r"[.|=\[\]#]", name)]
     names = list(dict.fromkeys([*declared[:400], *_PROPERTIES.split("|")]))
 
     async def sample(category: str) -> Table:
@@ -33,9 +34,8 @@ async def sample_categories(api: Api, promising: Callable[[str], bool]) -> list[
             if not (rows := (await ask(api, table.locator["query"], chunk, 50)).rows):
                 break
             for number, name in enumerate(chunk):
-                if values := [
-                    plain_value(v) for row in rows for v in row["printouts"][f"p{number}"]
-                ]:
+                found = (one for row in rows for one in row["printouts"][f"p{number}"])
+                if values := [plain(native(one)) for one in found]:
                     table.columns[name] = values
         return table
 

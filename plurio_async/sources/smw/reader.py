@@ -1,53 +1,36 @@
 """Ask results as rows. Related pages are fetched apart, because chain printouts lose values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
+from itertools import groupby, islice
+from operator import itemgetter
 
-from ...errors import SourceError
+import anyio
+
 from ...model import Kind, Reason
-from ...model.values import Row, Value
-from ...pipes.fieldmap import FieldMap, column_key, is_supplied
+from ...model.values import Row
+from ...pipes.fieldmap import FieldMap, column_key
+from ...pipes.fields import FIELDS
+from ...support.settings import as_list
 from ..contract import Context, Reader, Send
-from ..wikipages import looked_up, page_row, with_series
-from .api import Api, Json, WikiError, chunks, for_each
-from .ask import Results, ask
+from ..wikipages.columns import FREE_TEXT
+from ..wikipages.dates import WikiDates
+from ..wikipages.form import Form
+from ..wikipages.rows import as_row, columns_of
+from .api import TITLES, Api, Json, chunks, for_each
+from .ask import Results, by_titles, is_a_title
+from .events import Gathered, PageEvents, PagePart, own_cells, page_title
+from .explaining import Explainer
+from .properties import Properties
+from .refusals import Refusals
 from .settings import WikiSettings
+from .subjects import Printout, ResultReader, WikiPage
+from .wikitexts import as_page, fetch_pages, renamed
 
-_TITLES_PER_QUERY = 16  # all that a query has room for, unless the wiki is set to less
-_TITLE = re.compile(
-    r"(?!.*(?:::|%[0-9a-f]{2}|&#?\w+;))[^\[\]<>{}|\x00-\x1f]{0,254}[^\[\]<>{}|:+]", re.I
-)
-
-
-def plain_value(value: Any, keep_title: bool = False) -> Value:
-    """One value of a printout as text or a number. A date keeps its precision and its zone."""
-    if not isinstance(value, dict):
-        return value
-    if "fulltext" in value:
-        return str(value["fulltext"]) if keep_title else shown_title(value)
-    if "raw" in value:
-        parts = [int(float(part)) for part in value["raw"].split("/")[1:]]
-        day = "-".join(f"{part:02}" for part in parts[:3])
-        if len(parts) < 5:
-            return day
-        return f"{day}T{parts[3]:02}:{parts[4]:02}{'Z' if any(parts[6:]) else ''}"
-    if "lat" in value:
-        return f"{value['lat']}, {value['lon']}"
-    if "unit" in value:
-        return f"{value['value']} {value['unit']}"
-    fields = [field.get("item", []) for field in value.values() if isinstance(field, dict)]
-    if "Language code" in value:
-        return "@".join(str(item) for items in fields for item in items)
-    return " ".join(str(plain_value(item)) for items in fields for item in items)
-
-
-def shown_title(page: Json) -> str:
-    title = str(page["fulltext"])
-    return str(
-        page.get("displaytitle") or (title.partition(":")[2] if page["namespace"] else title)
-    )
+_LINKED, _WAITING = "linked ", "waiting "
+"""In the spool: what `series` links to a page id, and results that wait for their page."""
+_SLOTS = "-has subobject"
 
 
 class WikiReader(Reader):
@@ -58,143 +41,180 @@ class WikiReader(Reader):
         self._api = Api(settings, context.http)
         address = re.sub(r"(?<=//)[^/]*@|\?.*", "", settings.api)
         self._link_base = address.rpartition("/")[0] + "/index.php?title="
-        self._spelling: dict[str, str] = {}
-        self._filled: set[str] = set()
-
-    def _properties(self, table: FieldMap) -> list[str]:
-        return [column for column in table.columns if not is_supplied(column)]
-
-    def _printouts(self, table: FieldMap) -> list[str]:
-        return [self._spelling[name] for name in self._properties(table)]
+        self._series = as_list(settings.events.series or [])
+        self._titles_seen: dict[int, int] = {}
+        """The hash of each page's title, by its id."""
 
     async def read(self, send: Send) -> None:
-        settings, table = self.settings.events, self.context.maps["events"]
-        await self._find_spellings()
-        printouts = self._printouts(table)
-        series = settings.series and self._spelling[settings.series]
-
-        async def keep_dates(results: list[Json]) -> None:
-            pairs = [
-                (str(parent["fulltext"]), row)
-                for result, row in zip(results, self._rows(table, results, {}), strict=True)
-                for parent in result["printouts"][f"p{len(printouts)}"]
-                if "#" in result["fulltext"] and isinstance(parent, dict)
-            ]
-            await self.context.thread.run(self.spool.add, pairs)
-
-        async def send_events(results: list[Json]) -> None:
-            if series:  # a date in a series is not an event of its own
-                results = [
-                    r
-                    for r in results
-                    if not ("#" in r["fulltext"] and r["printouts"][f"p{len(printouts)}"])
-                ]
-            rows = self._rows(table, results, await self._page_ids(results))
-            titles = [result["fulltext"] for result in results]
-            dates = await self.context.thread.run(self.spool.get, titles)
-            await send(
-                [
-                    row
-                    for title, page in zip(titles, rows, strict=True)
-                    for row in with_series(table, page, dates.get(title, ()))
-                ]
-            )
-
-        wanted = [*printouts, series] if series else printouts
-        if series:
-            await Results(self._api, f"[[{series}::+]]", wanted, keep_dates).read()
-        await Results(self._api, settings.query, wanted, send_events).read()
-        for name in sorted(self._typed - self._filled):
-            if not await self._in_use(name):
-                self.context.notes.append(Reason.UNUSED_PROPERTY(name=name))
-
-    async def _find_spellings(self) -> None:
-        """The wiki takes a misspelt property for one that no page has, and heeds letter case."""
-        tables = self.context.maps.values()
-        names = [name for table in tables for name in self._properties(table)]
-        names = list(dict.fromkeys([*names, *filter(None, [self.settings.events.series])]))
-        for name in names:
-            if re.search(r"[.|=\[\]#]", name):
-                raise SourceError(
-                    f'"{name}" is no plain property. Map related pages in their own section.'
+        await self._prepare()
+        query, printouts = self.settings.events.query, self._printouts("events")
+        links = [self._properties.spelling[name] for name in self._series]
+        refusals = Refusals(self._api)
+        async with anyio.create_task_group() as group:
+            if dates := self._date_properties():
+                group.start_soon(refusals.read, dates)
+            for link in links:
+                keep = partial(self._keep_linked, link)
+                group.start_soon(
+                    Results(self._api, f"[[{link}::+]]", [*printouts, link], keep).read
                 )
-        self._spelling = {name: name for name in names}
-        types = (await ask(self._api, self.settings.events.query, names, 1)).types
-        doubtful = [
-            name
-            for name, kind in zip(names, types, strict=False)
-            if kind == "_wpg" and column_key(name) not in ("category", "categories")
+        table, subjects = self.context.maps["events"], self._subjects["events"]
+        self._events = PageEvents(
+            table, subjects, self._explainer, refusals.by_title, self._link_base
+        )
+        results = Results(self._api, query, [*printouts, *links], partial(self._take, send))
+        await results.read()
+        await self._send_waiting(send)
+        if not results.count:
+            await self._properties.note_unknown(query)
+        await self._properties.note_unused(
+            set().union(*(s.filled for s in self._subjects.values()))
+        )
+
+    async def _prepare(self) -> None:
+        site = await self._api.site()
+        dates = WikiDates(site, self.context.zone, self.settings.month_first)
+        forms = {kind: Form(table, dates) for kind, table in self.context.maps.items()}
+        names = [name for form in forms.values() for name in form.properties]
+        self._properties = Properties(self._api, site, self.context.notes)
+        await self._properties.find(list(dict.fromkeys([*names, *self._series])))
+        self._explainer = Explainer(dates)
+        self._subjects = {
+            kind: self._subjects_of(table, forms[kind]) for kind, table in self.context.maps.items()
+        }
+
+    def _subjects_of(self, table: FieldMap, form: Form) -> ResultReader:
+        # Of a page that is not looked up, only the name is wanted.
+        kinds = {*self.context.maps, "pictures"}
+        referring = [name for name, one in FIELDS[table.kind].items() if one.refers_to in kinds]
+        looked_up = columns_of(table, *referring)
+        printouts = [
+            Printout(name, f"p{number}", self._properties.types.get(name, ""), name in looked_up)
+            for number, name in enumerate(form.properties)
         ]
-        self._typed = {name for name, kind in zip(names, types, strict=False) if kind != "_wpg"}
-        in_use = await for_each(self._in_use, doubtful)
-        unused = [name for name, used in zip(doubtful, in_use, strict=True) if not used]
-        declared = {column_key(n): n for n in await self._api.titles(102)} if unused else {}
-        for name in unused:
-            guesses = [declared.get(column_key(name)), name.capitalize(), name.title()]
-            for guess in dict.fromkeys(guess for guess in guesses if guess and guess != name):
-                if await self._in_use(guess):
-                    self._spelling[name] = guess
-                    break
+        return ResultReader(table, form, printouts, self._explainer)
+
+    def _printouts(self, kind: Kind) -> list[str]:
+        return [self._properties.spelling[name] for name in self._subjects[kind].form.properties]
+
+    def _date_properties(self) -> dict[str, str]:
+        form, properties = self._subjects["events"].form, self._properties
+        columns = (one for one in (*form.starts, *form.ends) if properties.types.get(one) == "_dat")
+        return {properties.spelling[column]: column for column in columns}
+
+    def _linked_pages(self, result: Json) -> list[Json]:
+        """What a subobject is linked to. Those printouts come after the fields'."""
+        first = len(self._subjects["events"].form.properties)
+        printouts = result["printouts"] if "#" in result["fulltext"] else {}
+        labels = (f"p{first + number}" for number in range(len(self._series)))
+        values = (value for label in labels for value in (printouts or {}).get(label, ()))
+        return [value for value in values if isinstance(value, dict) and "fulltext" in value]
+
+    async def _keep_linked(self, link: str, results: list[Json]) -> None:
+        """By the page's id, which stays if it is renamed before its turn comes."""
+        is_a_slot = column_key(link) == _SLOTS
+        pairs = [(page, result) for result in results for page in self._linked_pages(result)]
+        pages = await self._pages((page for page, _ in pairs), with_text=False)
+        keyed = [
+            (f"{_LINKED}{pages[page_title(page)].id}", PagePart(result, is_a_slot))
+            for page, result in pairs
+        ]
+        await self.context.thread.run(self.spool.add, keyed)
+
+    async def _take(self, send: Send, results: list[Json]) -> None:
+        """A subobject waits for the others of its page. So does a page that may have some."""
+        ready, waiting = [], []
+        for result in results:
+            if "#" not in result["fulltext"] and self._subjects["events"].has_start(result):
+                ready.append(Gathered(result))
             else:
-                self.context.notes.append(Reason.UNUSED_PROPERTY(name=name))
+                waiting.append((_WAITING + page_title(result), result))
+        if waiting:
+            await self.context.thread.run(self.spool.add, waiting)
+        await self._send(ready, send)
 
-    async def _in_use(self, name: str) -> bool:
-        return bool((await ask(self._api, f"[[{name}::+]]", (), 1)).rows)
+    async def _send_waiting(self, send: Send) -> None:
+        by_page = groupby(self.spool.in_order(_WAITING), key=itemgetter(0))
+        groups = ([result for _, result in group] for _, group in by_page)
+        size = TITLES * self.settings.concurrency
+        while batch := await self.context.thread.run(list, islice(groups, size)):
+            await self._send(await self._with_their_pages(batch), send)
 
-    async def _page_ids(self, results: list[Json]) -> dict[str, int]:
-        titles = [
-            result["fulltext"].partition("#")[0] for result in results if result.get("exists")
-        ]
-        pages = await self._api.pages(titles)
-        return {title: page["pageid"] for title, page in pages.items() if "pageid" in page}
+    async def _with_their_pages(self, groups: list[list[Json]]) -> list[Gathered]:
+        """Each group has the results that are one page or its subobjects."""
+        results = [result for group in groups for result in group]
+        found = {result["fulltext"]: result for result in results if "#" not in result["fulltext"]}
+        slots = [one for one in results if "#" in one["fulltext"] and not self._is_a_date(one)]
+        titles = sorted(set(map(page_title, slots)) - found.keys())
+        others = await by_titles(self._api, titles, self._printouts("events"))
+        gathered = {one["fulltext"]: Gathered(one, is_an_event=False) for one in others}
+        gathered |= {title: Gathered(result) for title, result in found.items()}
+        for slot in slots:
+            if page_title(slot) not in gathered:
+                raise renamed(page_title(slot))
+            gathered[page_title(slot)].parts.append(PagePart(slot, is_a_slot=True))
+        return list(gathered.values())
 
-    def _rows(self, table: FieldMap, results: list[Json], ids: dict[str, int]) -> list[Row]:
-        labels = {name: f"p{n}" for n, name in enumerate(self._properties(table))}
-        references = looked_up(table, self.context.maps)
+    def _is_a_date(self, subobject: Json) -> bool:
+        """One that `series` links to a page comes with that page."""
+        return bool(self._linked_pages(subobject))
 
-        def value(printouts: Json, column: str) -> Value:
-            values = printouts.get(labels.get(column, ""), ())
-            if not values:
-                return None
-            self._filled.add(column)
-            plain = tuple([plain_value(one, column in references) for one in values])
-            return plain[0] if len(plain) == 1 else plain
+    async def _send(self, gathered: list[Gathered], send: Send) -> None:
+        batches = await for_each(self._rows, chunks(gathered, TITLES))
+        if rows := [row for batch in batches for row in batch]:
+            await send(rows)
 
-        return [
-            page_row(
-                table,
-                ids.get(result["fulltext"].partition("#")[0]),
-                shown_title(result | {"displaytitle": ""}),
-                str(result.get("displaytitle") or ""),
-                self._link_base,
-                partial(value, result["printouts"] or {}),
+    async def _rows(self, gathered: Sequence[Gathered]) -> list[Row]:
+        pages = await self._pages((one.result for one in gathered), with_text=True)
+        for one in gathered:
+            self._see(one.result["fulltext"], pages[one.result["fulltext"]])
+        if self._series:
+            await self.context.thread.run(self._add_linked, gathered, pages)
+        parts = (part.result for one in gathered for part in one.parts)
+        pages |= await self._pages((one for one in parts if page_title(one) not in pages), True)
+        return await self.context.thread.run(self._events.rows, gathered, pages)
+
+    def _see(self, title: str, page: WikiPage) -> None:
+        if page.id and self._titles_seen.setdefault(page.id, hash(title)) != hash(title):
+            raise renamed(title)
+
+    def _add_linked(self, gathered: Sequence[Gathered], pages: dict[str, WikiPage]) -> None:
+        keys = [f"{_LINKED}{pages[one.result['fulltext']].id}" for one in gathered]
+        linked = self.spool.get(keys)
+        for one, key in zip(gathered, keys, strict=True):
+            # Of a subobject that is linked both ways, the link by a property counts.
+            parts = sorted(
+                map(PagePart._make, linked.get(key, ())), key=lambda part: not part.is_a_slot
             )
-            for result in results
-        ]
+            distinct = {part.result["fulltext"]: part for part in parts}
+            if one.is_an_event:
+                one.parts += filter(self._events.has_a_date, distinct.values())
+
+    async def _pages(self, results: Iterable[Json], with_text: bool) -> dict[str, WikiPage]:
+        existed = {page_title(result): bool(result.get("exists")) for result in results}
+        pages = await fetch_pages(self._api, existed, with_text)
+        for title, page in pages.items():
+            if existed[title] and "pageid" not in page:
+                raise renamed(title)
+        return {title: as_page(page) for title, page in pages.items()}
 
     async def look_up(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
         if kind == "pictures":
             return await self._files(keys)
         table = self.context.maps[kind]
-        titles = [key for key in keys if _TITLE.fullmatch(key)]
-
-        async def fetch(chunk: Sequence[str]) -> list[Json]:
-            # Without the colon, a title that starts with ! or ~ would be a comparator.
-            conditions = f"[[{'||'.join(f':{title}' for title in chunk)}]]"
-            try:
-                return (await ask(self._api, conditions, self._printouts(table), len(chunk))).rows
-            except WikiError as error:
-                if error.code or len(chunk) < 2:  # a query's own errors have no code
-                    raise
-            return [*await fetch(chunk[::2]), *await fetch(chunk[1::2])]
-
-        answers = await for_each(fetch, chunks(titles, _TITLES_PER_QUERY))
-        results = [result for answer in answers for result in answer if result.get("exists")]
-        pages = await self._api.pages([title.partition("#")[0] for title in titles])
-        ids = {page["title"]: page["pageid"] for page in pages.values() if "pageid" in page}
-        rows = dict(
-            zip((r["fulltext"] for r in results), self._rows(table, results, ids), strict=True)
-        )
+        titles = list(filter(is_a_title, keys))
+        answers = await by_titles(self._api, titles, self._printouts(kind))
+        results = [result for result in answers if result.get("exists")]
+        with_text = FREE_TEXT in table.columns or "QINU" in str(results)
+        pages = await fetch_pages(self._api, (t.partition("#")[0] for t in titles), with_text)
+        by_title = {page.get("title"): as_page(page) for page in pages.values()}
+        rows = {}
+        for result in results:
+            page = by_title.get(page_title(result)) or WikiPage(None, "")
+            cells = self._subjects[kind].read(result, page).cells
+            rows[result["fulltext"]] = as_row(
+                table, own_cells(result, page, self._link_base) | cells
+            )
         # A text value may name its page in another spelling, or by a redirect.
         targets = {t: t if "#" in t else pages[t].get("title", t) for t in titles}
         return {title: [rows[target]] for title, target in targets.items() if target in rows}
@@ -204,7 +224,7 @@ class WikiReader(Reader):
         titles = {
             key: key if ":" in key else f"File:{key}"
             for key in keys
-            if "//" not in key and _TITLE.fullmatch(key) and (":" in key or not by_base)
+            if "//" not in key and is_a_title(key) and (":" in key or not by_base)
         }
         pages = await self._api.pages(list(titles.values()), prop="imageinfo", iiprop="url")
         found = await super().look_up("pictures", [key for key in keys if key not in titles])

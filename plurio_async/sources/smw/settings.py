@@ -11,7 +11,7 @@ from ..contract import EventSection, SourceSettings
 
 class WikiEvents(EventSection, kw_only=True, frozen=True):
     query: str = ""
-    series: Text | None = None
+    series: Text | list[Text] | None = None
 
 
 class WikiSettings(SourceSettings, kw_only=True, frozen=True):

@@ -11,23 +11,23 @@ from ...model import Kind
 from ...pipes.rules import Dialect
 from ..contract import Context, Mapped, Reader
 from ..samples import Origin, Probing, Table
-from ..wikipages import page_columns
+from ..wikipages.columns import with_page_columns
 from .api import Api
-from .probe import sample_categories
-from .reader import WikiReader
 from .settings import WikiSettings
 
 
 class WikiSource(WikiSettings, kw_only=True, frozen=True):
-    dialect = Dialect(has_pages=True, hides_offsets=True)
+    dialect = Dialect(has_pages=True)
     usual_name = "wiki"
     locating_keys = "`api`, the login and the query"
 
     def reader(self, context: Context) -> Reader:
+        from .reader import WikiReader
+
         return WikiReader(self, context)
 
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
-        return page_columns(kind) | configured
+        return with_page_columns(kind, configured)
 
     def checked(self, key: str, folder: Path) -> Self:
         require(self.api.is_url, f"{key}.api", "expected the http(s) address of api.php.")
@@ -54,6 +54,8 @@ class WikiSource(WikiSettings, kw_only=True, frozen=True):
         return None
 
     async def probe(self, probing: Probing) -> list[Table]:
+        from .probe import sample_categories
+
         return await sample_categories(Api(self, probing.http), probing.promising)
 
 

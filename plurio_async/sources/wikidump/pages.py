@@ -15,6 +15,7 @@ from ...errors import SourceError
 from ...support import safe_xml
 from ...support.stopping import checkpoint
 from ..files import SourceFile
+from ..wikipages.site import WikiSite
 
 LARGEST_PAGE = 2 * 2**20
 """Characters of wikitext, as on a wiki with the usual settings."""
@@ -23,9 +24,7 @@ LARGEST_ELEMENT = 64 * 2**20
 MOST_EXPANSION, FREE_EXPANSION = 100, 512 * 2**20
 """An archive may expand to that many times its size, or in any case to that many bytes."""
 
-CATEGORY = 14
-_CANONICAL = "Talk|User|User talk|Project|Project talk|File|File talk|MediaWiki|MediaWiki talk"
-_CANONICAL += "|Template|Template talk|Help|Help talk|Category|Category talk"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _OPENERS: dict[str, Callable[..., Any]] = {"gz": gzip.open, "bz2": bz2.open}
 
 
@@ -35,6 +34,8 @@ class Page(NamedTuple):
     id: int | str
     timestamp: str
     text: str
+    redirect: str
+    """Empty also where an old dump says it only in the text."""
 
     @property
     def too_large(self) -> bool:
@@ -73,8 +74,8 @@ class _Limited:
 class Dump:
     def __init__(self, file: SourceFile, suffix: str) -> None:
         self._file, self._unpack = file, _OPENERS.get(suffix, nullcontext)
-        self.namespaces = {name: n for n, name in enumerate(_CANONICAL.split("|"), 1)}
-        self.namespaces |= {"Image": 6, "Property": 102, "Form": 106, "Concept": 108}
+        self.site = WikiSite()
+        """Known once the first page has come."""
         self.link_base = ""
 
     def pages(self) -> Iterator[Page]:
@@ -104,6 +105,8 @@ class Dump:
             file.held = 0
             if not checked:
                 safe_xml.refuse_entities(element)
+                root = element.getroottree().getroot()
+                self.site = WikiSite(root.get(_LANGUAGE, "").partition("-")[0])
                 checked = True
             name = _local_name(element.tag)
             if name == "revision":
@@ -118,25 +121,27 @@ class Dump:
                 page = _texts(element)
                 if not (newest or "text" in page):  # other XML may keep it further down
                     page["text"] = element.findtext(".//{*}text") or ""
+                redirect = element.find("{*}redirect")
+                page["redirect"] = "" if redirect is None else redirect.get("title", "")
                 yield self._page(page, newest)
                 newest = None
             safe_xml.release(element)
 
     def _learn(self, siteinfo: etree._Element) -> None:
-        for space in siteinfo.iter("{*}namespace"):
-            self.namespaces[space.text or ""] = int(space.get("key") or 0)
+        spaces = siteinfo.iter("{*}namespace")
+        numbers = {space.text or "": space.get("key", "") for space in spaces}
+        own = {name: int(key) for name, key in numbers.items() if key.isdecimal()}
+        self.site = WikiSite(self.site.language, own)
         if base := re.fullmatch(r"(https?://.*[/=])[^/=]*", siteinfo.findtext("{*}base") or ""):
             self.link_base = base[1]
 
     def _page(self, page: dict[str, str], revision: dict[str, str] | None) -> Page:
         title, number, key = (page.get(name, "").strip() for name in ("title", "ns", "id"))
-        prefix = title.partition(":")[0] if ":" in title else ""
-        namespace = int(number) if number.isdecimal() else self.namespaces.get(prefix, 0)
+        namespace = int(number) if number.isdecimal() else self.site.namespace_of(title)
         content = revision or page
         page_id = int(key) if key.isdecimal() else key or title
-        return Page(
-            title, namespace, page_id, content.get("timestamp", ""), content.get("text", "")
-        )
+        timestamp, text = content.get("timestamp", ""), content.get("text", "")
+        return Page(title, namespace, page_id, timestamp, text, page["redirect"])
 
 
 @lru_cache(256)

@@ -1,7 +1,5 @@
 """The pages of a dump as rows."""
 
-import html
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -9,21 +7,22 @@ from typing import Any
 
 from ...errors import SourceError
 from ...model import Kind, Note, Reason
-from ...model.values import Row, Value
-from ...pipes.fieldmap import FieldMap, column_key
-from ...support.markup import without_struck
+from ...model.values import Row
+from ...pipes.fieldmap import column_key
 from ..contract import Reader, Send
 from ..fetching import suffix
 from ..files import source_file
-from ..wikipages import page_row, with_series
-from .facts import Values, template_key
+from ..mapping import LINK_BASE, PROBLEM
+from ..wikipages.columns import FREE_TEXT, PAGE_ID, PAGE_TITLE
+from ..wikipages.dates import WikiDates
+from ..wikipages.facts import Values, template_key
+from ..wikipages.form import Form
+from ..wikipages.markup import free_text
+from ..wikipages.rows import Cells, EventRows, Subobject, as_cell, as_row, subobject_name
+from ..wikipages.site import CATEGORY, FILE
 from .pages import LARGEST_PAGE, Dump, normal_title
-from .scan import Scan, Summary
-from .settings import RULE, DumpSettings
-
-_LINK = re.compile(r"\[\[(?:[^\[\]|]*::)?:?([^\[\]|]*)(?:\|([^\[\]]*))?\]\]")
-_EXTERNAL_LINK = re.compile(r"\[(https?://[^\s\[\]]+)[^\[\]]*\]")
-_FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
+from .scan import Scan, Summary, Wanted
+from .settings import DumpSettings
 
 
 def _newest(summaries: Iterable[Any]) -> Summary:
@@ -35,87 +34,152 @@ class DumpReader(Reader):
 
     async def read(self, send: Send) -> None:
         settings, context = self.settings, self.context
-        sections = {kind: settings.section(kind) for kind in context.maps}
-        templates = frozenset(template_key(s.template) for s in sections.values() if s.template)
-        properties = {column_key(name) for table in self.tables() for name in table.columns}
         async with source_file(settings.path, context, settings.timeout) as file:
-            self._dump = Dump(file, suffix(settings.path))
-            scan = Scan(self._dump, templates, properties, self.spool)
+            dump = Dump(file, suffix(settings.path))
             try:
-                await context.thread.run(
-                    scan.run, settings.namespaces, context.workers, context.scanned
-                )
+                self._scan = await context.thread.run(self._scanned, dump)
             except SourceError as error:
                 raise SourceError(f"{settings.path.shown}: {error}") from None
-        self._trees = {
-            kind: _subcategories(s.category, scan.parents) for kind, s in sections.items()
-        }
-        self._forms = {table.kind: _Form(table) for table in self.tables()}
+        self._site, self._link_base = dump.site, dump.link_base
+        dates = WikiDates(dump.site, context.zone, settings.month_first)
+        self._forms = {kind: Form(table, dates) for kind, table in context.maps.items()}
+        self._trees = {kind: self._tree(settings.section(kind).category) for kind in context.maps}
+        self._event_rows = EventRows(context.maps["events"], dates)
+        self._filled: set[str] = set()
         await self.pump(self._events(), send)
-        for field, columns in context.maps["events"].fields.items():
-            if field in settings.events.fields and self._forms["events"].found.isdisjoint(
-                columns.names
-            ):
-                context.notes.append(Reason.UNUSED_PROPERTY(name=columns.names[0]))
+        context.notes += self._unused()
+
+    def _scanned(self, dump: Dump) -> Scan:
+        settings, context = self.settings, self.context
+        templates = [settings.section(kind).template for kind in context.maps]
+        wanted = Wanted(
+            settings.namespaces,
+            list(filter(None, [*templates, settings.events.slot_template])),
+            [name for table in self.tables() for name in table.columns],
+        )
+        scan = Scan(dump, wanted, self.spool)
+        scan.run(context.workers, context.scanned)
+        return scan
+
+    def _tree(self, category: str | None) -> set[str]:
+        """The category, and all that lie below it."""
+        tree = {normal_title(self._site.without_prefix(category, CATEGORY))} if category else set()
+        parents = self._scan.parents.items()
+        while more := {child for child, above in parents if tree.intersection(above)} - tree:
+            tree |= more
+        return tree
+
+    def _unused(self) -> Iterator[Note]:
+        events = self.settings.events
+        if PAGE_ID not in self._filled:  # it has no event
+            if events.category:
+                yield Reason.UNUSED_CATEGORY(name=events.category)
+            if events.template:
+                yield Reason.UNUSED_TEMPLATE(name=events.template)
+            return
+        for field, columns in self.context.maps["events"].fields.items():
+            if field in events.fields and self._filled.isdisjoint(columns.names):
+                yield Reason.UNUSED_PROPERTY(name=columns.names[0])
 
     def _events(self) -> Iterator[Row]:
-        table, tree = self.context.maps["events"], self._trees["events"]
         for _, revisions in groupby(self.spool.in_order(), key=itemgetter(0)):
             page = _newest(map(itemgetter(1), revisions))
-            if page.redirect or (
-                not (page.facts or page.too_large) and tree.isdisjoint(page.categories)
-            ):
+            is_listed = not self._trees["events"].isdisjoint(page.categories)
+            if not page.redirect and (page.facts or page.too_large or is_listed):
+                yield from self._events_of(page)
+
+    def _events_of(self, page: Summary) -> Iterator[Row]:
+        rows, title = self._event_rows, self._site.without_prefix(page.title)
+        if problem := _problem(page):
+            cells = self._own_cells("events", page, {}) | {PROBLEM: problem}
+            yield as_row(self.context.maps["events"], cells)
+            return
+        calls = map(self._split, page.facts.get("series", ()))
+        series = list(filter(None, (self._forms["events"].series(call, title) for call in calls)))
+        listed, slots = self._subobjects(page)
+        for cells in series:
+            self._filled.update(cells)
+        uses = self._uses("events", page)
+        for number, values in enumerate(uses or [{}] * bool(listed)):
+            cells = self._own_cells("events", page, values)
+            if not uses:
+                yield from rows.of(cells, slots=listed, is_an_event=False)
                 continue
-            dates = [self._row(table, page, _series(v)) for v in page.facts.get("series", ())]
-            for row in self._own_rows(table, page):
-                yield from with_series(table, row, dates)
-            for name, values in page.facts.get("subobjects", ()):
-                listed = (part for text in values.get("@category", ()) for part in text.split(","))
-                if tree & set(map(normal_title, listed)):
-                    subobject = page._replace(title=f"{page.title}#{name or '_'}", shown="")
-                    yield self._row(table, subobject, values)
+            # A page that has a date of its own is no mere holder of slots.
+            own = self._templated_slots(page) + ([] if rows.has_start(cells) else slots)
+            yield from rows.of(cells, series, slots=[] if number else listed + own)
 
-    def _own_rows(self, table: FieldMap, page: Summary) -> list[Row]:
+    def _subobjects(self, page: Summary) -> tuple[list[Subobject], list[Subobject]]:
+        """Those that are in the category themselves, and the others that have a start."""
+        listed, slots = [], []
+        for name, values in page.facts.get("subobjects", ()):
+            parts = (part for text in values.get("@category", ()) for part in text.split(","))
+            categories = [normal_title(self._site.without_prefix(one, CATEGORY)) for one in parts]
+            cells = self._cells("events", page, values, categories)
+            if self._trees["events"].intersection(categories):
+                listed.append(Subobject(subobject_name(f"#{name}"), cells))
+            elif self._event_rows.has_start(cells):
+                slots.append(Subobject(subobject_name(f"#{name}"), cells))
+        return listed, slots
+
+    def _templated_slots(self, page: Summary) -> list[Subobject]:
+        uses = self._arguments(page, self.settings.events.slot_template)
+        return [Subobject("", self._cells("events", page, values)) for values in uses]
+
+    def _arguments(self, page: Summary, template: str | None) -> list[Values]:
+        wanted = template_key(template or "", self._site)
+        return [values for name, values in page.facts.get("templates", ()) if name == wanted]
+
+    def _uses(self, kind: Kind, page: Summary) -> list[Values]:
         """One for each use of the section's template, or else one if the page belongs to it."""
-        section, properties = self.settings.section(table.kind), page.facts.get("properties", {})
-        template = template_key(section.template or "")
-        uses = [values for name, values in page.facts.get("templates", ()) if name == template]
+        section = self.settings.section(kind)
         anything_goes = not (section.category or section.template)
-        if not uses and (anything_goes or self._trees[table.kind].intersection(page.categories)):
-            uses = [{}]
-        if page.too_large and table.kind == "events":
-            return [self._row(table, page, {}, Reason.PAGE_TOO_LARGE(megabytes=LARGEST_PAGE >> 20))]
-        if page.facts.get("unreadable") and table.kind == "events":
-            return [self._row(table, page, {}, Reason.UNCLOSED_PAGE())]
-        return [
-            self._row(
-                table,
-                page,
-                {key: [*use.get(key, ()), *properties.get(key, ())] for key in {*use, *properties}},
-            )
-            for use in uses
-        ]
+        belongs = anything_goes or self._trees[kind].intersection(page.categories)
+        return self._arguments(page, section.template) or [{}] * bool(belongs)
 
-    def _row(
-        self, table: FieldMap, page: Summary, values: Values, problem: Note | None = None
-    ) -> Row:
-        prefix, _, rest = page.title.partition(":")
-        title = rest if rest and self._dump.namespaces.get(prefix) else page.title
-        form = self._forms[table.kind]
-        return page_row(
-            table,
-            page.id,
-            title,
-            page.shown,
-            self._dump.link_base,
-            lambda column: form.value(column, values, title),
-            problem,
-        )
+    def _own_cells(self, kind: Kind, page: Summary, arguments: Values) -> Cells:
+        properties = page.facts.get("properties", {})
+        values = {
+            key: [*arguments.get(key, ()), *properties.get(key, ())]
+            for key in {*arguments, *properties}
+        }
+        cells = self._cells(kind, page, values, page.categories) | {
+            PAGE_ID: page.id,
+            PAGE_TITLE: page.shown or self._site.without_prefix(page.title),
+            LINK_BASE: self._link_base,
+        }
+        if page.text:
+            cells[FREE_TEXT] = free_text(self._site.in_english(page.text)) or None
+        if kind == "events":
+            self._filled.update((PAGE_ID, FREE_TEXT))
+        return cells
+
+    def _cells(
+        self, kind: Kind, page: Summary, values: Values, categories: Sequence[str] = ()
+    ) -> Cells:
+        form = self._forms[kind]
+        cells = form.cells(self._split(values), self._site.without_prefix(page.title))
+        for column in filter(self._site.names_categories, form.properties if categories else ()):
+            cells.setdefault(column, as_cell(categories))
+        if kind == "events":
+            self._filled.update(cells)
+        return cells
+
+    def _split(self, values: Values) -> Values:
+        """A reference's first field is its value. A record's fields are one value together."""
+        scan, form = self._scan, self._forms["events"]
+        values = dict(values)
+        for key in scan.references.intersection(values):
+            values[key] = [text.partition(";")[0] for text in values[key]]
+        for key in scan.records.intersection(values):
+            is_a_span = key in map(column_key, (*form.starts, *form.ends))
+            values[key] = [text.replace(";", " - " if is_a_span else " ") for text in values[key]]
+        return values
 
     async def look_up(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
         if kind != "pictures":
             return await self.context.thread.run(self._pages, kind, keys)
-        names = {key: re.sub(r"(?i)^(file|image|datei|fichier):", "", key) for key in keys}
+        names = {key: self._site.without_prefix(key, FILE) for key in keys}
         found = await super().look_up(kind, list(names.values()))
         return {key: found[name] for key, name in names.items()}
 
@@ -126,84 +190,13 @@ class DumpReader(Reader):
             pages = {key: _newest(kept[title]) for key, title in titles.items() if title in kept}
             titles = {key: page.redirect for key, page in pages.items() if page.redirect}
             for key in pages.keys() - titles.keys():
-                if rows := self._own_rows(self.context.maps[kind], pages[key]):
-                    found[key] = rows[:1]
+                if uses := self._uses(kind, pages[key]):
+                    cells = self._own_cells(kind, pages[key], uses[0])
+                    found[key] = [as_row(self.context.maps[kind], cells)]
         return found
 
 
-class _Form:
-    """Takes the wiki markup off the values of one kind of record, except off its running texts."""
-
-    def __init__(self, table: FieldMap) -> None:
-        self.found: set[str] = set()
-        self._keys = {column: column_key(column) for column in table.columns}
-        fields = [field for field in table.fields if field != "subtitle"]
-        self._bare = {table.columns[n] for n in table.positions(*fields)}
-        self._named = {table.columns[n] for n in table.positions("title", "name", "price")}
-        self._places = {table.columns[n] for n in table.positions("place", "meeting_point")}
-        lists = {name for name, columns in table.fields.items() if columns.take_all}
-        lists -= {"price", "recurrence", "url"}
-        self._lists = {table.columns[n] for n in table.positions(*lists)}
-        self._separator = table.separator
-
-    def value(self, column: str, values: Values, title: str) -> Value:
-        texts = [text.replace("{{PAGENAME}}", title) for text in values.get(self._keys[column], ())]
-        if column in self._bare and column != RULE:
-            texts = [self._unmarked(text, column) for text in texts]
-        if self._separator and column in self._lists:
-            texts = [part.strip() for text in texts for part in text.split(self._separator)]
-        found = tuple(dict.fromkeys(filter(None, texts)))
-        if found:
-            self.found.add(column)
-        return found[0] if len(found) == 1 else found or None
-
-    def _unmarked(self, text: str, column: str) -> str:
-        by_label = column in self._named
-        text = without_struck(text)
-        if column in self._places and len(links := _LINK.findall(text)) == 1:
-            text = links[0][0]  # of "[[Hall]], first floor", the page
-        text = _LINK.sub(lambda link: (by_label and link[2]) or link[1], text)
-        text = re.sub(r"</?nowiki ?/?>|'{2,}", "", _EXTERNAL_LINK.sub(r"\1", text))
-        text = re.sub(r"(?i)<br ?/?>", "\n", text).replace("{{!}}", "|")
-        return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text).strip()
-
-
-def _subcategories(category: str | None, parents: dict[str, tuple[str, ...]]) -> set[str]:
-    name = re.sub(r"(?i)^category:", "", category or "")
-    tree = {normal_title(name)} if name else set()
-    while more := {child for child, above in parents.items() if tree.intersection(above)} - tree:
-        tree |= more
-    return tree
-
-
-def _series(values: Values) -> Values:
-    """The arguments of #set_recurring_event, as a start and a recurrence rule."""
-
-    def given(name: str, default: str = "") -> str:
-        return next(filter(None, values.get(name, ())), default)
-
-    unit = given("unit", "day").lower()
-    rule = f"FREQ={_FREQUENCIES.get(unit, unit)};INTERVAL={given('period', '1')}"
-    if week := given("week number"):
-        rule += f";BYDAY={week}"
-    if end := given("end"):
-        rule += f";UNTIL={end}{'' if ':' in end else ' 00:00'}"  # a bare day is its midnight
-    if limit := given("limit"):
-        rule += f";COUNT={limit}"
-    lines = [rule]
-    for argument, name in (("include", "RDATE"), ("exclude", "EXDATE")):
-        dates = (date for text in values.get(argument, ()) for date in text.split(";"))
-        lines += (f"{name}:{date.strip()}" for date in dates if date.strip())
-    own = {
-        "property",
-        "start",
-        "end",
-        "unit",
-        "period",
-        "week number",
-        "limit",
-        "include",
-        "exclude",
-    }
-    rest = {name: texts for name, texts in values.items() if name not in own}
-    return rest | {column_key(given("property")): [given("start")], RULE: ["\n".join(lines)]}
+def _problem(page: Summary) -> Note | None:
+    if page.too_large:
+        return Reason.PAGE_TOO_LARGE(megabytes=LARGEST_PAGE >> 20)
+    return Reason.UNCLOSED_PAGE() if page.facts.get("unreadable") else None

@@ -3,12 +3,8 @@
 from msgspec import field
 
 from ...model import Kind
-from ...pipes.fieldmap import supplied
 from ...support.settings import Text
 from ..contract import EventSection, FileSource, Section
-
-RULE = supplied("rule")
-"""The column for a recurring event's rule."""
 
 
 class DumpSection(Section, kw_only=True, frozen=True):
@@ -19,10 +15,11 @@ class DumpSection(Section, kw_only=True, frozen=True):
 class DumpEvents(EventSection, kw_only=True, frozen=True):
     category: Text | None = None
     template: Text | None = None
+    slot_template: Text | None = None
 
 
 class DumpSettings(FileSource, kw_only=True, frozen=True):
-    namespaces: list[int] = field(default_factory=lambda: [0])
+    namespaces: list[int | Text] = field(default_factory=lambda: [0])
     events: DumpEvents = field(default_factory=DumpEvents)
     places: DumpSection | None = None
     people: DumpSection | None = None

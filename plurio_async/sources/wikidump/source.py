@@ -12,8 +12,8 @@ from ..contract import Context, Mapped, Reader
 from ..fetching import suffix
 from ..files import SourceFile, source_file
 from ..samples import SAMPLE, Origin, Probing, Table
-from ..wikipages import page_columns
-from .settings import RULE, DumpSettings
+from ..wikipages.columns import with_page_columns
+from .settings import DumpSettings
 
 
 class DumpSource(DumpSettings, kw_only=True, frozen=True):
@@ -26,10 +26,7 @@ class DumpSource(DumpSettings, kw_only=True, frozen=True):
         return DumpReader(self, context)
 
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
-        mapped = page_columns(kind) | configured
-        if kind == "events":
-            mapped["recurrence"] = [*configured.get("recurrence", ()), RULE]
-        return mapped
+        return with_page_columns(kind, configured)
 
     def checked(self, key: str, folder: Path) -> Self:
         events = self.events
@@ -48,19 +45,20 @@ class DumpSource(DumpSettings, kw_only=True, frozen=True):
 
 
 def _templates(file: SourceFile, ending: str) -> list[Table]:
-    from .facts import read_facts, template_key
+    from ..wikipages.facts import read_facts, template_key
     from .pages import Dump
 
     tables: dict[str, Table] = {}
     uses: Counter[str] = Counter()
-    for page in Dump(file, ending).pages():
+    dump = Dump(file, ending)
+    for page in dump.pages():
         if page.namespace or page.too_large:
             continue
         called = re.findall(r"\{\{\s*(\w[\w ]{0,60})\s*\|", page.text)
-        names = {template_key(name): name.strip() for name in called}
+        names = {template_key(name, dump.site): name.strip() for name in called}
         uses.update(names.keys())
         if wanted := frozenset(key for key in names if uses[key] <= SAMPLE // 4):
-            for key, arguments in read_facts(page.text, wanted).get("templates", ()):
+            for key, arguments in read_facts(page.text, wanted, dump.site).get("templates", ()):
                 table = tables.setdefault(key, Table(names[key], {"template": names[key]}, {}))
                 for name, values in arguments.items():
                     table.columns.setdefault(name, []).extend(filter(None, values))

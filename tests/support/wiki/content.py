@@ -1,5 +1,6 @@
 """The pages of a wiki, and the edits that a test can make."""
 
+import json
 import tomllib
 from pathlib import Path
 
@@ -64,6 +65,16 @@ class Content:
             self.put(page_of(title))
         self.pages[title] = page
         self._index = None
+
+    def refuse(self, title, name, *message):
+        """Record that a value of that property was refused, with a message's key and arguments."""
+        error = f"{page_of(title)}# ERR{len(self.pages)}"
+        values = {
+            "Has improper value for": [f"Property:{name}"],
+            "Has processing error text": [json.dumps([2, *message])],
+        }
+        self.put(error, values=values)
+        self.page(title)["values"].setdefault("Has processing error", []).append(error)
 
     def move(self, old, new, redirect=True):
         """The page keeps its id. Its subobjects, and the values that name it, follow."""

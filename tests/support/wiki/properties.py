@@ -8,12 +8,10 @@ from .titles import CATEGORY, capitalised
 
 PAGE_TYPES = ("_wpg", "__sob")
 BUILT_IN_TYPES = {"Modification date": "_dat", "Has subobject": "__sob"}
+BUILT_IN_TYPES |= {"Has processing error": "__sob", "Has processing error text": "_txt"}
 BUILT_IN_KEYS = {"Category": "", "Modification date": "_MDAT", "Has subobject": "_SOBJ"}
 # Taken for ordinary properties, these would be empty where a real wiki has values.
-NOT_IMITATED = re.compile(
-    "Has improper value for|Has processing error.*|Has type|Has query.*"
-    "|Categories|Creation date|Display title of"
-)
+NOT_IMITATED = re.compile("Has type|Has query.*|Categories|Creation date|Display title of")
 
 
 def stored_name(text, titles):

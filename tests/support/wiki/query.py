@@ -12,13 +12,18 @@ from .titles import CANONICAL, FILE, MAIN, MAIN_PAGE, SERVER, SITE_NAME, in_url,
 
 MOST_TITLES = 50
 MOST_LISTED = 500
+MESSAGES = {"smw-datavalue-time-invalid-date-components-three": '"$1" has too many parts.'}
 
 
 def query(wiki, parameters):
     body = {"query": {}}
     parameters.pop("continue", None)
-    if _choices(parameters, "meta", ["siteinfo"]):
+    meta = _choices(parameters, "meta", ["siteinfo", "allmessages"])
+    if "siteinfo" in meta:
         _add_siteinfo(body, wiki, parameters)
+    if "allmessages" in meta:
+        keys = _choices(parameters, "ammessages", MESSAGES)
+        body["query"]["allmessages"] = [{"name": key, "content": MESSAGES[key]} for key in keys]
     if _choices(parameters, "list", ["allpages"]):
         _add_all_pages(body, wiki, parameters)
     if "titles" in parameters:

@@ -6,12 +6,13 @@ from typing import Any, TypedDict
 from ...pipes.fieldmap import column_key
 from ...pipes.wikitext import parse
 from ...support.jobs import Job
+from .markup import without_comments
+from .site import TEMPLATE, WikiSite
 
 Values = dict[str, list[str]]
 """By the `column_key` of an argument or a property."""
 
 _FUNCTION = re.compile(r"\{\{\s*(#set|#subobject|#set_recurring_event)\s*:", re.I)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<includeonly>.*?(?:</includeonly>|\Z)", re.S)
 
 
 class Facts(TypedDict, total=False):
@@ -22,25 +23,26 @@ class Facts(TypedDict, total=False):
     unreadable: bool
 
 
-def template_key(name: str) -> str:
-    return column_key(re.sub(r"(?i)^\s*(template|vorlage|modèle)\s*:", "", name))
+def template_key(name: str, site: WikiSite) -> str:
+    return column_key(site.without_prefix(name, TEMPLATE))
 
 
 class ReadFacts(Job[list[str], list[Facts]], frozen=True):
     """Of each of some pages' texts."""
 
     templates: frozenset[str]
+    site: WikiSite
 
     takes = list[str]
     gives = list[Facts]
 
     def __call__(self, texts: list[str], /) -> list[Facts]:
-        return [read_facts(text, self.templates) for text in texts]
+        return [read_facts(text, self.templates, self.site) for text in texts]
 
 
-def read_facts(text: str, templates: frozenset[str]) -> Facts:
+def read_facts(text: str, templates: frozenset[str], site: WikiSite) -> Facts:
     # To the library, the first argument of a parser function would be part of its name.
-    tree = parse(_FUNCTION.sub(r"{{\1|", _stating_part(_COMMENT.sub("", text))))
+    tree = parse(_FUNCTION.sub(r"{{\1|", _stating_part(without_comments(text))))
     if tree is None:
         return {"unreadable": True}
     facts: Facts = {"properties": {}, "templates": [], "subobjects": [], "series": []}
@@ -51,7 +53,7 @@ def read_facts(text: str, templates: frozenset[str]) -> Facts:
             for name in names if names[0].strip() else ():
                 facts["properties"].setdefault(column_key(name), []).append(value.strip())
         elif kind == "Template":
-            _add_template(facts, template_key(str(node.name)), node, templates)
+            _add_template(facts, template_key(str(node.name), site), node, templates)
     return facts
 
 
