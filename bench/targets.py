@@ -195,4 +195,4 @@ def server(command: list[object], probe: str) -> Iterator[str]:
 
 
 def standin(*options: object):
-    return server(tool("wiki/standin.py", *options), "/stats")
+    return server([sys.executable, "-m", "tests.support.wiki", *options], "/stats")

@@ -2,6 +2,8 @@ import asyncio
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
@@ -15,8 +17,12 @@ from tests.support.wiki import Wiki
 
 def run_example(tmp_path, config, **variables):
     for folder in ("examples", "plurio_async/demo"):
-        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("out"))
+        shutil.copytree(
+            ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("out", "theatre.db")
+        )
     shutil.copy(ROOT / "config.toml", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "examples/normalised/theatre.db")) as db:
+        db.executescript((ROOT / "examples/normalised/theatre.sql").read_text(encoding="utf-8"))
     result = plurio(
         "run", "-c", tmp_path / config, "--json", "--now", "2027-01-02", env=os.environ | variables
     )
@@ -29,6 +35,7 @@ def run_example(tmp_path, config, **variables):
     [
         ("config.toml", 4, 1),
         ("examples/sql/config.toml", 3, 2),
+        ("examples/normalised/config.toml", 3, 0),
         ("examples/spreadsheet/config.toml", 3, 0),
         ("examples/calendar/config.toml", 2, 0),
         ("examples/wikidump/config.toml", 2, 0),
@@ -42,7 +49,7 @@ def test_configurations(tmp_path, config, exported, omitted):
 def test_the_wiki_configuration(tmp_path):
     with serving(Wiki().handle) as address:
         assert (
-            run_example(tmp_path, "examples/wiki/config.toml", WIKI_API=address)["exported"] == 20
+            run_example(tmp_path, "examples/wiki/config.toml", WIKI_API=address)["exported"] == 21
         )
 
 

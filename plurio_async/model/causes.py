@@ -46,6 +46,8 @@ UNUSED_PROPERTY = _cause("property that no page has", "Check its spelling in the
 UNUSED_CATEGORY = _cause(
     "category or template that no page has", "Check its spelling in the configuration."
 )
+DETAILS_UNMATCHED = _cause("details of no event", "Check that `key` names the event's id.")
+BAD_LANGUAGE = _cause("unknown language", "Have the query give codes such as fr or de.")
 WEAK = _cause("known by name alone", "If it is one of the candidates, add an alias.")
 DUPLICATE = _cause("also in another source", "Nothing, unless they are different events.")
 SOURCES_DISAGREE = _cause("called off in one source only", "Correct the source that is wrong.")

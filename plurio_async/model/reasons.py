@@ -139,6 +139,12 @@ class Reason(Enum):
     UNUSED_PROPERTY = _Wording('No page has the property "{name}".', causes.UNUSED_PROPERTY)
     UNUSED_CATEGORY = _Wording('No page is in the category "{name}".', causes.UNUSED_CATEGORY)
     UNUSED_TEMPLATE = _Wording('No page uses the template "{name}".', causes.UNUSED_CATEGORY)
+    DETAILS_UNMATCHED = _Wording(
+        "No row of the {name} has the id of an event.", causes.DETAILS_UNMATCHED
+    )
+    LANGUAGE_UNKNOWN = _Wording(
+        'The language "{value}" is unknown, so that translation is left out.', causes.BAD_LANGUAGE
+    )
     PICTURES_UNCHECKED = _Wording(
         "The picture server did not say ({error}), so those pictures are kept.",
         causes.PICTURES_UNCHECKED,

@@ -1,7 +1,7 @@
 """Which columns are which fields, and so how a row becomes a record."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 from typing import Any, Literal
@@ -12,7 +12,7 @@ from ..errors import SourceError, suggest
 from ..model import Kind, Record
 from ..model.values import Row, Value, as_text, decoded, filled, name_key
 from .flags import means_no
-from .tagged import by_language, in_language
+from .languages import by_language, in_language
 
 Markup = Literal["text", "html", "wikitext"]
 Getter = Callable[[Row], Value]
@@ -38,10 +38,8 @@ class Columns(Struct, frozen=True):
     take_all: bool = False
     """Otherwise the first that is filled counts."""
     language: str = ""
-    """The one to pick among texts that name their language, as in "Fräie Summer@lb"."""
+    """The one to pick among texts that name their language."""
     or_any_language: bool = False
-    and_all_others: bool = False
-    """Of a field with languages: whether texts that name another language count for that one."""
 
 
 class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
@@ -51,6 +49,8 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
     fields: dict[str, Columns]
     translated: dict[str, dict[str, Columns]]
     """The fields that have a value for each language."""
+    any_language: dict[str, tuple[str, ...]] = {}
+    """For such a field: the columns whose texts name their language, and count for that one."""
     flat_place: dict[str, str]
     """Where the row describes its own place: the row's field for each field of that place."""
     extras: tuple[str, ...]
@@ -68,7 +68,7 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
     def columns(self) -> tuple[str, ...]:
         translated = (one for texts in self.translated.values() for one in texts.values())
         names = (name for one in chain(self.fields.values(), translated) for name in one.names)
-        mapped = {column_key(name): name for name in names}
+        mapped = {column_key(name): name for name in chain(names, *self.any_language.values())}
         others = {column_key(name): name for name in self.extras + self.filtering}
         return (*mapped.values(), *(name for key, name in others.items() if key not in mapped))
 
@@ -88,7 +88,7 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         """For each mapped field, the function from a row to its value."""
         getters = {field: self._getter(columns) for field, columns in self.fields.items()}
         for field, texts in self.translated.items():
-            getters[field] = self._translations(texts)
+            getters[field] = self._translations(field, texts)
         place = self._own_place(getters) if self.flat_place else None
         given = dict(getters)
         for field, default in self.defaults.items():
@@ -122,21 +122,25 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
     def _getter(self, columns: Columns) -> Getter:
         get: Getter = itemgetter(*map(self.position, columns.names))
         has_several = len(columns.names) > 1
-        if columns.language:
-            get = _in_language(get, columns, has_several)
-        return _first_filled(get) if has_several and not columns.take_all else get
+        if has_several and not columns.take_all:
+            return _first_in_language(get, columns) if columns.language else _first_filled(get)
+        if not columns.language:
+            return get
+        language, or_any = columns.language, columns.or_any_language
+        return lambda row: in_language(get(row), language, or_any)
 
-    def _translations(self, texts: dict[str, Columns]) -> Getter:
+    def _translations(self, field: str, texts: dict[str, Columns]) -> Getter:
         getters = {code: self._getter(columns) for code, columns in texts.items()}
-        open_to_all = (columns.names for columns in texts.values() if columns.and_all_others)
-        positions = [self.position(name) for names in open_to_all for name in names]
+        positions = list(map(self.position, self.any_language.get(field, ())))
 
         def own(row: Row) -> dict[str, Value]:
             return {code: get(row) for code, get in getters.items()}
 
         def with_others(row: Row) -> dict[str, Value]:
-            tagged = by_language(tuple([row[position] for position in positions]))
-            return {code: texts[0] for code, texts in tagged.items()} | own(row)
+            found = own(row)
+            for code, texts in by_language(tuple([row[n] for n in positions])).items():
+                found[code] = texts[0] if len(texts) == 1 else tuple(texts)
+            return found
 
         return with_others if positions else own
 
@@ -192,8 +196,13 @@ def _first_filled(get_all: Callable[[Row], Any]) -> Getter:
     return lambda row: next(filter(filled, get_all(row)), None)
 
 
-def _in_language(get: Callable[[Row], Any], columns: Columns, has_several: bool) -> Getter:
-    pick = partial(in_language, language=columns.language, or_any=columns.or_any_language)
-    if has_several:
-        return lambda row: tuple(map(pick, get(row)))
-    return lambda row: pick(get(row))
+def _first_in_language(get_all: Callable[[Row], Any], columns: Columns) -> Getter:
+    """Another language counts only if no column has that one."""
+    attempts = (False, True) if columns.or_any_language else (False,)
+
+    def first(row: Row) -> Value:
+        cells = get_all(row)
+        found = (in_language(cell, columns.language, one) for one in attempts for cell in cells)
+        return next(filter(filled, found), None)
+
+    return first

@@ -4,6 +4,7 @@ What one cannot read is left out, with a note. Those named `sound_…` check wha
 made, and raise.
 """
 
+import re
 from functools import lru_cache, partial
 
 from ..model import Ages, Note, Price, Reason
@@ -13,6 +14,8 @@ from . import text
 from .contacts import each, read_emails, read_phones, read_urls
 from .rules import Reading
 from .status import unmarked
+
+_MAY_BE_MARKUP = re.compile(r"[\[{<&\n]|^\s*[*#:;=-]|__|''")
 
 
 def line(value: Value, what: str, reading: Reading) -> str:
@@ -41,7 +44,9 @@ def marked_up_line(value: Value, what: str, reading: Reading) -> str:
     """On a wiki, it may hold links and emphasis, of which the words are kept."""
     if reading.rules.dialect.has_pages:
         first = text.one(value, what, reading.notes)
-        value = plain(text.description(first, "wikitext", "", reading.notes))
+        value = first
+        if _MAY_BE_MARKUP.search(as_text(first)):
+            value = plain(text.description(first, "wikitext", "", reading.notes))
     return text.line(value, what, reading.notes)
 
 

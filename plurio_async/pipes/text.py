@@ -3,11 +3,16 @@
 import html
 import re
 import unicodedata
+from functools import cache
+from typing import TYPE_CHECKING
 
 from ..model import Note, Reason
 from ..model.values import LINE, Value, as_text, excerpt, several, shortened
 from ..support.markup import BLOCKS, as_seen, plain, without_struck
 from .passwords import censored
+
+if TYPE_CHECKING:
+    import nh3
 
 MOST_TAGS = 5000
 LONGEST_WORDING = 2000
@@ -15,6 +20,7 @@ LONGEST_WORDING = 2000
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _BREAK = re.compile("\r\n?|[\u2028\u2029]")
+_NOTHING_TO_SEE = re.compile(r"(?:<[^>]*>|&nbsp;|\s)*+")
 _TAGS = BLOCKS | {"a", "b", "strong", "i", "em", "u", "br", "sub", "sup", "td", "th", "tbody"}
 
 
@@ -37,7 +43,7 @@ def public(text: str, what: str, notes: list[Note]) -> str:
 
 
 def _shows_anything(markup: str) -> bool:
-    return bool(re.sub(r"<[^>]*>|&nbsp;|\s", "", markup))
+    return not _NOTHING_TO_SEE.fullmatch(markup)
 
 
 def one(value: Value, what: str, notes: list[Note]) -> Value:
@@ -91,16 +97,11 @@ def escaped(text: str) -> str:
     return text
 
 
-def sanitised(markup: str, notes: list[Note]) -> str:
+@cache
+def _cleaner() -> "nh3.Cleaner":
     import nh3
 
-    # An HTML parser's time grows with the square of the nesting.
-    *kept, rest = markup.split("<", MOST_TAGS + 1)
-    if len(kept) > MOST_TAGS:
-        notes.append(Reason.TOO_MANY_TAGS(limit=MOST_TAGS))
-        markup = markup[: -len(rest) - 1]
-    markup = nh3.clean(
-        without_struck(markup),
+    return nh3.Cleaner(
         tags=_TAGS,
         clean_content_tags={"script", "style", "title", "iframe", "template"},
         attributes={"a": {"href"}},
@@ -108,5 +109,14 @@ def sanitised(markup: str, notes: list[Note]) -> str:
         url_relative="deny",
         link_rel=None,
     )
+
+
+def sanitised(markup: str, notes: list[Note]) -> str:
+    # An HTML parser's time grows with the square of the nesting.
+    *kept, rest = markup.split("<", MOST_TAGS + 1)
+    if len(kept) > MOST_TAGS:
+        notes.append(Reason.TOO_MANY_TAGS(limit=MOST_TAGS))
+        markup = markup[: -len(rest) - 1]
+    markup = _cleaner().clean(without_struck(markup))
     markup = clean(markup, "description", notes)  # character references can spell control codes
     return markup if _shows_anything(markup) else ""

@@ -89,6 +89,10 @@ class SourceSettings(Settings, kw_only=True, frozen=True):
         """The configured fields, with those for which this type supplies columns itself."""
         return configured
 
+    def in_any_language(self, kind: Kind) -> Mapped:
+        """Columns that it supplies for fields with languages. Each text names its own."""
+        return {}
+
     def checked(self, key: str, folder: Path) -> Self:
         """Raise ConfigError for what types cannot express. Relative paths start at `folder`."""
         return self

@@ -25,10 +25,11 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: 
     on_pages, language = source.dialect.has_pages, source.language or preferred
     plain = {name: as_list(c) for name, c in section.fields.items() if not isinstance(c, dict)}
     texts = {name: given for name, given in section.fields.items() if isinstance(given, dict)}
+    open_columns = source.in_any_language(kind)
     fields = {}
     for name, columns in source.mapped(kind, plain).items():
         field = FIELDS[kind].get(name)
-        if field and field.by_language:
+        if field and (field.by_language or name in open_columns):
             texts[name] = {language: columns}
         else:
             fields[name] = Columns(
@@ -37,19 +38,20 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: 
                 language=language if on_pages and name in plain else "",
                 or_any_language=True,
             )
+    any_language = {name: tuple(plain[name]) for name in texts if on_pages and name in plain}
+    for name, columns in open_columns.items():
+        texts.setdefault(name, {})
+        any_language[FIELDS[kind][name].translations or name] = tuple(columns)
     for name in [name for name in texts if FIELDS[kind][name].translations]:
         given = texts[FIELDS[kind][name].translations] = texts.pop(name)
         codes = sorted(given, key=lambda code: (code != preferred, code != language))
         columns = [column for code in codes for column in as_list(given[code])]
-        tagged = codes[0] if on_pages else ""
-        fields[name] = Columns(tuple(columns), language=tagged, or_any_language=True)
+        wanted = preferred if name in open_columns else codes[0] if on_pages else ""
+        names = (*open_columns.get(name, ()), *columns)
+        fields[name] = Columns(names, language=wanted, or_any_language=True)
     translated = {
         name: {
-            code: Columns(
-                tuple(as_list(columns)),
-                language=code if on_pages else "",
-                and_all_others=on_pages and name in plain,
-            )
+            code: Columns(tuple(as_list(columns)), language=code if on_pages else "")
             for code, columns in by_language.items()
         }
         for name, by_language in texts.items()
@@ -61,6 +63,7 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: 
         kind=kind,
         fields=fields,
         translated=translated,
+        any_language=any_language,
         flat_place=flat if is_events and not source.places else {},
         extras=tuple(template_columns(source.events.additions)) if is_events else (),
         filtering=tuple(source.events.only) if is_events else (),
@@ -117,7 +120,7 @@ def _check_section(key: str, kind: Kind, section: Section, source: SourceSetting
         require(has_languages or not isinstance(columns, dict), at, "expected a column.")
         if kind == "events":
             _check_flat_place(at, name, source)
-    mapped = {*source.mapped(kind, {}), *section.fields}
+    mapped = {*source.mapped(kind, {}), *source.in_any_language(kind), *section.fields}
     if kind == "events":
         for name in ("title", "start"):
             given = name in mapped or name in source.events.defaults

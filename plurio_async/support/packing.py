@@ -11,9 +11,10 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from ..model import Note
+from ..model.labelled import InLanguage, Labelled
 from ..model.values import as_text
 
-_DATE, _TIME, _DATETIME, _DURATION, _DECIMAL, _NOTE = range(1, 7)
+_DATE, _TIME, _DATETIME, _DURATION, _DECIMAL, _NOTE, _LABELLED, _IN_LANGUAGE = range(1, 9)
 """The MessagePack extension types. The store keeps these numbers."""
 
 
@@ -32,6 +33,10 @@ def _extension(value: object) -> object:
         return msgpack.ExtType(_DECIMAL, str(value).encode())
     if isinstance(value, Note):
         return msgpack.ExtType(_NOTE, msgspec.json.encode(value))
+    if isinstance(value, Labelled):
+        return msgpack.ExtType(_LABELLED, pack((value.label, value.value)))
+    if isinstance(value, InLanguage):
+        return msgpack.ExtType(_IN_LANGUAGE, pack((value.language, value.text)))
     return as_text(value)
 
 
@@ -52,6 +57,10 @@ _FROM_TEXT: dict[int, Callable[[str], object]] = {
 
 
 def _native(extension: int, data: bytes) -> object:
+    if extension == _LABELLED:
+        return Labelled(*unpack(data))
+    if extension == _IN_LANGUAGE:
+        return InLanguage(*unpack(data))
     return _FROM_TEXT[extension](data.decode())
 
 

@@ -43,6 +43,12 @@ class Spool:
             found.setdefault(key, []).append(unpack(raw))
         return found
 
+    def rows(self, key: str) -> list[Any]:
+        """As they were added."""
+        with self._lock:
+            found = self._db.execute("SELECT row FROM spool WHERE key = ? ORDER BY rowid", (key,))
+            return [unpack(raw) for (raw,) in found]
+
     def in_order(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
         """The rows whose keys start with `prefix`, by key and then as they were added."""
         cursor = self._db.execute(

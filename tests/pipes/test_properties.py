@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from datetime import UTC
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import icalendar
 import pytest
@@ -14,7 +15,11 @@ from plurio_async.model import Record, Unreadable, causes
 from plurio_async.outputs.plurio.faults import faults
 from plurio_async.outputs.plurio.schema import load_schema
 from plurio_async.pipes import addresses, ages, contacts, dates, flags, prices, text, times
-from plurio_async.sources.wikidump.facts import read_facts
+from plurio_async.sources.smw.typed import typed_dates
+from plurio_async.sources.wikipages.dates import WikiDates
+from plurio_async.sources.wikipages.facts import read_facts
+from plurio_async.sources.wikipages.markup import free_text
+from plurio_async.sources.wikipages.site import WikiSite
 from tests.support.site import FIELDS, PEOPLE_FIELDS, PLACE_FIELDS, Site
 
 BITS = [
@@ -132,7 +137,10 @@ PARSERS = {
     "text": lambda value: text.description(value, "text", "", []),
     "html": lambda value: text.description(value, "html", "", []),
     "wikitext": lambda value: text.description(value, "wikitext", "", []),
-    "page": lambda value: read_facts(value, frozenset({"a"})),
+    "page": lambda value: read_facts(value, frozenset({"a"}), WikiSite("de")),
+    "free text": free_text,
+    "dates on a page": lambda value: typed_dates(value).joined(),
+    "wiki date": lambda value: WikiDates(WikiSite("fr"), ZoneInfo("UTC"), None).meant(value),
 }
 
 

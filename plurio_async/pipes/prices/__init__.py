@@ -1,11 +1,13 @@
 """Prices as people type them. There is a result only if every number has a role."""
 
 import re
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
 from ...model import Price, Reason, Unreadable
+from ...model.labelled import Labelled
 from ...model.values import Value
 from ..tokens import typed_text
 from .amounts import checked, find_amounts, tokenise
@@ -25,6 +27,8 @@ class Tariffs(NamedTuple):
 
 @lru_cache(4096, typed=True)
 def read_prices(value: Value) -> Tariffs:
+    if isinstance(value, Labelled):
+        return _with_its_label(value)
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         return Tariffs((Price(checked(float(value))),))
     text = typed_text(value, LONGEST_PRICE)
@@ -48,3 +52,18 @@ def read_prices(value: Value) -> Tariffs:
         return Tariffs(listed, says_more, for_everyone=False)
     remarks = any(token.has("word") and not token.has("free", "ticket") for token in tokens)
     return Tariffs((Price(0.0),), says_more or remarks)
+
+
+def _with_its_label(price: Labelled) -> Tariffs:
+    """From a table of prices, where any label names a way in, unless it names something else."""
+    label = typed_text(price.label, LONGEST_PRICE)
+    if any(token.has("extra", "discount", "own_choice") for token in tokenise(label)):
+        return read_prices(str(price))
+    tariffs = read_prices(price.value)
+    if tariffs.prices[1:]:
+        return read_prices(str(price))
+    if not (amount := tariffs.prices[0].amount):
+        with suppress(Unreadable):
+            if read_prices(f"{label}: 0 €").for_everyone:
+                return tariffs
+    return Tariffs((Price(amount, label),), tariffs.says_more, for_everyone=bool(amount))

@@ -112,6 +112,8 @@ class PageDates:
 
     def explain(self, stored: StoredDate, name: str, role: Role) -> Explained:
         """`name` is the property's."""
+        if typed := self._typed_just_so(stored, name, role):
+            return Explained(stored, Meant(stored.text), typed)
         usual = self._dates.site.month_first
         for month_first in (usual, not usual):  # a template may have its own way
             for candidates in self._candidates():
@@ -121,6 +123,17 @@ class PageDates:
                 if likeliest := _likeliest(fitting, name, role):
                     return self._chosen(stored, likeliest, month_first)
         return self._with_a_zone_added(stored, name, role) or _computed(stored)
+
+    def _typed_just_so(self, stored: StoredDate, name: str, role: Role) -> Typed | None:
+        """Quickly, for the usual page, all of whose dates are plain."""
+        found = None
+        for one in self.typed.dates:
+            if not PLAIN.fullmatch(one.text):
+                return None
+            is_the_same = one.text[:16].replace("/", "-").replace(" ", "T") == stored.text
+            if is_the_same and likeness(one.name, name, role) > 0:
+                found = one
+        return found
 
     def _candidates(self) -> Iterator[list[Typed]]:
         yield self.typed.dates

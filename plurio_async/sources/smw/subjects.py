@@ -9,7 +9,7 @@ from ...model.values import Value, excerpt
 from ...pipes.fieldmap import FieldMap
 from ..wikipages.columns import FREE_TEXT, PAGE_TITLE
 from ..wikipages.dates import Meant
-from ..wikipages.form import Form, put_dates
+from ..wikipages.form import Form, in_its_language, put_dates
 from ..wikipages.markup import free_text
 from ..wikipages.rows import Cells, as_cell, subobject_name
 from .api import Json
@@ -97,7 +97,7 @@ class ResultReader:
             return plain(value)
         if "<" in value or "QINU" in value:
             value = as_on_the_page(value, page.text)
-        return self.form.cleaned(column, value)
+        return in_its_language(self.form.cleaned(column, value))
 
     def _put_dates(
         self, cells: Cells, stored: dict[str, list[Value]], title: str, page: WikiPage

@@ -3,10 +3,11 @@
 import re
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...model.values import Value, as_text
-from ...pipes.tagged import by_language
+from ...pipes.languages import tagged
 from ..wikipages.dates import iso_text
 from .api import Json
 
@@ -35,6 +36,7 @@ class StoredSpan(NamedTuple):
     last: StoredDate
 
 
+@lru_cache(4096)
 def stored_date(raw: str) -> StoredDate:
     if found := _FULL_DATE.fullmatch(raw):
         with suppress(ValueError):
@@ -81,8 +83,9 @@ def _record(fields: list[Json], keep_title: bool) -> Value:
     text = " ".join(as_text(plain(item)) for item in items)
     if not codes:
         return text
-    tagged = f"{text}@{codes[0]}"
-    return tagged if by_language(tagged) else None  # no output could name its language
+    # The same as a dump has it. No output could name a language that has no code.
+    as_typed = f"{text}@{codes[0]}"
+    return as_typed if tagged(as_typed) else None
 
 
 def plain(value: Value) -> Value:

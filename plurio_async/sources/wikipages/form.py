@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ...model.values import Value
 from ...pipes.fieldmap import FieldMap, column_key, is_supplied
+from ...pipes.languages import tagged
 from ..mapping import REMARKS
 from .columns import FREE_TEXT, RULE
 from .dates import Meant, WikiDates
@@ -46,7 +47,7 @@ class Form:
             if texts and (column in self.starts or column in self.ends):
                 put_dates(cells, column, map(self.dates.meant, texts))
             elif texts:
-                cells[column] = as_cell(texts)
+                cells[column] = as_cell(list(map(in_its_language, texts)))
         return cells
 
     def series(self, call: Values, title: str) -> Cells | None:
@@ -64,6 +65,10 @@ class Form:
         cells = cells | {RULE: rule or None}
         put_dates(cells, column, [Meant(start, remarks)])
         return cells
+
+
+def in_its_language(text: str) -> Value:
+    return tagged(text) or text
 
 
 def put_dates(cells: Cells, column: str, dates: Iterable[Meant]) -> None:

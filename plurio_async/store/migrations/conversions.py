@@ -7,6 +7,7 @@ import msgspec
 
 from ...model import Event, Organisation, Person, Place, Reason, causes
 from ...model.values import fold
+from ...pipes.languages import tagged
 from ...pipes.links import Links
 from ...support.packing import digest, pack
 from ...support.sqlite import Db, as_json
@@ -61,7 +62,7 @@ def coded_notes(pairs: str | bytes | None) -> str | None:
 
 
 def coded_rows(raw: bytes, columns: str | None) -> bytes:
-    """A row's number and its problem were sentences."""
+    """A row's number and its problem were sentences. A wiki's texts ended in their language."""
     names = msgspec.json.decode(columns or "[]")
 
     def coded(name: str, value: Any) -> object:
@@ -69,11 +70,17 @@ def coded_rows(raw: bytes, columns: str | None) -> bytes:
             return int(number)
         if isinstance(value, str) and name == "\0problem":
             return Reason.OWN_WORDS(text=value, cause=causes.BAD_ROW)
-        return value
+        return _with_languages(value) if "\0link base" in names else value
 
     rows = msgspec.msgpack.decode(raw)
     # A deleted record may have other columns than its source has now.
     return pack([list(map(coded, names, row)) for row in rows if len(row) == len(names)])
+
+
+def _with_languages(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_with_languages, value))
+    return (isinstance(value, str) and tagged(value)) or value
 
 
 def zone_of(content: int, data: bytes, listed: bytes, state: str) -> str | None:
