@@ -18,6 +18,9 @@ BAD_ROW = _cause("unreadable row", "Correct the row in the source.")
 BAD_CELL = _cause(
     "unreadable cell", "Correct the formula, and save the file in a spreadsheet program."
 )
+BAD_VALUE = _cause(
+    "unreadable database value", "Correct the value, or convert its column in the query."
+)
 OTHER_SHEET = _cause("sheet not read", "Set `sheet`, or give that sheet a source of its own.")
 TOO_LARGE = _cause("record too large", "Shorten the text, or remove embedded pictures.")
 CRASH = _cause("a pipe crashed", "Correct the pipe, or report the fault with `plurio explain`.")

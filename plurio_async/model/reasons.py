@@ -133,6 +133,12 @@ class Reason(Enum):
     CELL_ERROR = _Wording("shows the error {error}")
     CELL_WITHOUT_RESULT = _Wording("has a formula whose result was not saved")
     CELL_HIDES_A_LINK = _Wording("has a link that cannot be read")
+    CELL_HOLDS = _Wording('holds "{value}", which {why}')
+    CELL_NOT_TEXT = _Wording("holds binary data, not text")
+    CELL_REFUSED = _Wording("is refused by the driver, with SQLSTATE {state}")
+    NESTED_JSON = _Wording("is JSON with several parts")
+    OPEN_RANGE = _Wording("lacks a beginning or an end")
+    OF_UNKNOWN_TYPE = _Wording("has a type that is known only where the query is one SELECT")
     OTHER_SHEET = _Wording(
         'The sheet "{name}" has the same columns, and is not read.', causes.OTHER_SHEET
     )
