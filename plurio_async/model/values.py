@@ -36,6 +36,9 @@ def as_text(value: Value) -> str:
         return "true" if value else "false"
     if isinstance(value, int):
         return str(value)
+    if isinstance(value, Decimal) and _is_beyond_a_float(value):
+        digits = f"{value:f}"
+        return digits.rstrip("0").removesuffix(".") if "." in digits else digits
     if isinstance(value, float | Decimal):
         number = float(value)
         return str(int(number)) if number.is_integer() else "" if number != number else str(number)
@@ -48,6 +51,12 @@ def as_text(value: Value) -> str:
     if isinstance(value, tuple):
         return ", ".join(map(as_text, value))
     return str(value)
+
+
+def _is_beyond_a_float(number: Decimal) -> bool:
+    """Whether a float may round it, so that two long ids would become one."""
+    has_many_digits = len(number.as_tuple().digits) > 15 or number.adjusted() >= 15
+    return has_many_digits and abs(number.adjusted()) < SHORT  # 1E+999999 is not to be spelt out
 
 
 def decoded(row: Row) -> Row:
