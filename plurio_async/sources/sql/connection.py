@@ -22,9 +22,14 @@ class Connection(Protocol):
 
     async def open(self) -> None: ...
     async def execute(self, query: str) -> list[str]:
-        """Start a query and return its column names."""
+        """Start a query and return its column names.
 
-    async def fetch(self, size: int, pick: Pick) -> list[Row]: ...
+        Over ODBC the last is `PROBLEM`, which says why a picked cell could not be read.
+        """
+
+    async def fetch(self, size: int, pick: Pick) -> list[Row]:
+        """Give the same `pick` until the next query."""
+
     async def tables(self) -> list[str]:
         """Tables and views, quoted for a query."""
 

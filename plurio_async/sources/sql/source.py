@@ -11,6 +11,7 @@ import anyio
 import msgspec
 
 from ...errors import SourceError, require
+from ...model import Kind
 from ...model.values import decoded
 from ...pipes.fieldmap import FieldMap
 from ...pipes.rules import Dialect
@@ -21,12 +22,14 @@ from ..contract import (
     FIRST_BATCH,
     Context,
     EventSection,
+    Mapped,
     Reader,
     Section,
     Send,
     SourceSettings,
     next_size,
 )
+from ..mapping import PROBLEM
 from ..samples import SAMPLE, Origin, Probing, Table, sampled
 from .connection import Connection, SqliteFile
 
@@ -56,6 +59,9 @@ class SqlSource(SourceSettings, kw_only=True, frozen=True):
 
     def patience(self) -> float:
         return self.timeout
+
+    def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
+        return configured | {"problem": [PROBLEM]} if _is_odbc(self.connection) else configured
 
     def checked(self, key: str, folder: Path) -> Self:
         for kind in self.sections():
@@ -110,7 +116,7 @@ def _is_odbc(connection: str) -> bool:
 async def _sample(db: Connection, name: str) -> Table:
     await db.open()
     query = f"SELECT * FROM {name}"
-    header = await db.execute(query)
+    header = [name for name in await db.execute(query) if name != PROBLEM]
     rows = map(decoded, await db.fetch(SAMPLE, tuple))
     table = sampled(name.rpartition(".")[2].strip('"`'), {"query": query}, header, rows)
     table.sql_name = name
