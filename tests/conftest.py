@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from plurio_async.support import workers
-from tests.support import postgres
+from tests.support import mariadb, postgres
 from tests.support.site import Site
 
 settings.register_profile(
@@ -64,6 +64,14 @@ def pg():
     if not postgres.INITDB:
         pytest.skip("needs the PostgreSQL server programs")
     with postgres.cluster() as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def maria():
+    if not mariadb.MARIADBD:
+        pytest.skip("needs the MariaDB server programs")
+    with mariadb.server() as connection:
         yield connection
 
 

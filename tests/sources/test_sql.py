@@ -1,25 +1,19 @@
 import asyncio
 import sys
-import uuid
-from datetime import datetime
-from datetime import time as clock
+from decimal import Decimal
+
+import pytest
 
 import plurio_async
+from plurio_async.model.values import key_of
 from plurio_async.report.explain import event_facts
+from plurio_async.support.packing import pack, unpack
 from plurio_async.support.sqlite import Db
-from tests.support import needs_driver, postgres, tds
+from tests.support import needs_driver, postgres
 from tests.support.site import ENDLESS
+from tests.support.sql import only_events
 
 needs_postgres, needs_freetds = needs_driver("PostgreSQL Unicode"), needs_driver("FreeTDS")
-
-
-def only_events(site, connection, query, **fields):
-    site.settings["sources"]["museum"] = {
-        "type": "sql",
-        "connection": connection,
-        "events": {"query": query, "fields": fields},
-    }
-    return site.settings["sources"]["museum"]
 
 
 def test_three_queries_serve_any_number_of_lookups(site, monkeypatch):
@@ -51,6 +45,22 @@ def test_keys_match_across_types_and_case(site):
         "Real",
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("number", "key"),
+    [
+        ("12.00", "12"),
+        ("12.500000000000000000", "12.5"),
+        ("1E+3", "1000"),
+        ("9007199254740993", "9007199254740993"),
+        ("123456789012345678901234567890.00", "123456789012345678901234567890"),
+        ("1E+25", "1" + "0" * 25),
+        ("2031.00000000000000001", "2031.00000000000000001"),
+    ],
+)
+def test_a_decimal_id_keeps_every_digit(number, key):
+    assert key_of(unpack(pack(Decimal(number)))) == key
 
 
 def test_a_missing_column_is_named(site):
@@ -171,44 +181,3 @@ def test_sqlite_over_odbc(site):
     source["connection"] = f"Driver=SQLite3;Database={site.folder}/typo.db"
     assert site.run().exit_code == 1
     assert not (site.folder / "typo.db").exists()
-
-
-@needs_freetds
-def test_sql_server_types(site):
-    key = uuid.UUID("12345678-abcd-4321-8765-1234567890ab")
-    row = {
-        "id": tds.guid(key),
-        "Intitulé": tds.char("Musée 5 €     "),
-        "subtitle": tds.nvarchar("Half \ud83d an emoji"),
-        "start": tds.datetimeoffset("2031-07-01 14:30-03:30"),
-        "end": tds.datetime_(datetime(1900, 1, 1)),
-        "end_time": tds.time_(clock(22, 15)),
-        "price": tds.money(125_000),
-        "published": tds.bit(1),
-    }
-    with tds.sql_server(events=row) as (connection, heard):
-        fields = {name: name for name in row.keys() - {"Intitulé"}}
-        only_events(site, connection, "SELECT * FROM events", title="intitulé", **fields)
-        assert site.run().problems() == []
-    facts = event_facts(site.events()[str(key).upper()])
-    assert (facts["title"], facts["subtitle"]) == ("Musée 5 €", "Half \ufffd an emoji")
-    assert (facts["dates"], facts["price"]) == ("2031-07-01 20:00–22:15", "12.50 €")
-    assert "SET NOCOUNT ON; SET TEXTSIZE 2147483647" in heard
-
-
-@needs_freetds
-def test_sql_server_hears_a_timeout_as_a_cancel(site):
-    with tds.sql_server() as (connection, heard):
-        only_events(site, connection, "WAITFOR DELAY '1:00'", title="t", start="t")["timeout"] = 0.5
-        assert "timeout" in site.run().sources[0].error
-        assert heard[heard.index("WAITFOR DELAY '1:00'") + 1] == "cancel"
-
-
-@needs_freetds
-def test_encrypt_yes_never_logs_in_without_tls(site):
-    with tds.sql_server() as (connection, heard):
-        only_events(site, connection + ";Encrypt=yes", "SELECT 1", title="t", start="t")[
-            "timeout"
-        ] = 1
-        assert site.run().exit_code == 1
-        assert "login" not in heard

@@ -14,8 +14,8 @@ PASSWORD = "cluster-password"
 
 
 @contextmanager
-def cluster():
-    """Yields an ODBC connection string."""
+def cluster(certificate=None):
+    """Yields an ODBC connection string. With a certificate of trustme's, it offers TLS."""
     user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -31,6 +31,11 @@ def cluster():
 
         run("initdb", "-Ureader", "-Amd5", "--pwfile=password", "-EUTF8", "--locale=C", "--no-sync")
         options = f"-p {port} -k {folder} -h 127.0.0.1 -c fsync=off -c timezone=America/Lima"
+        if certificate:
+            certificate.private_key_and_cert_chain_pem.write_to_path(pem := f"{folder}/server.pem")
+            Path(pem).chmod(0o600)
+            shutil.chown(pem, user or os.geteuid())
+            options += f" -c ssl=on -c ssl_cert_file={pem} -c ssl_key_file={pem}"
         run("pg_ctl", "-w", "-l", "log", "-o", options, "start")
         try:
             server = f"Driver={{PostgreSQL Unicode}};Server=127.0.0.1;Port={port}"
