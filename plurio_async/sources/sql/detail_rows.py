@@ -1,6 +1,6 @@
 """The rows of a further query, as values of an event's fields."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...errors import SourceError, suggest
@@ -46,9 +46,8 @@ class DetailReader:
             raise SourceError(f'the {self._name} have no column "{name}". {hint}')
         return found[0]
 
-    def picker(self) -> Callable[[Sequence[Value]], Row]:
-        positions = self._positions
-        return lambda row: tuple([row[position] for position in positions])
+    def pick(self, row: Sequence[Value]) -> Row:
+        return tuple([row[position] for position in self._positions])
 
     def read(self, picked: Row) -> DetailRow:
         cells = dict(zip(self._names, decoded(picked), strict=True))

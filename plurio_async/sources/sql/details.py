@@ -12,6 +12,7 @@ from ...pipes.flags import is_published
 from ...pipes.status import standing_of, strongest
 from ...support.spool import Spool
 from ..mapping import PROBLEM, REMARKS
+from .connection import Pick
 from .detail_fields import column_of, fields_given, gives_dates
 from .detail_rows import DetailRow
 from .settings import Detail
@@ -25,17 +26,16 @@ _ONE_ANSWER = (*READ_TOGETHER, tuple(FLAT_PLACE.values()), ("start_time", "end_t
 class Details:
     def __init__(self, details: Mapping[str, Detail], table: FieldMap, spool: Spool) -> None:
         self._details, self._table, self._spool = details, table, spool
-        self.columns = [
-            REMARKS,
-            *(
-                column_of(name, field)
-                for name, one in details.items()
-                for field in fields_given(one)
-            ),
-        ]
-        """Those that the events' own query lacks."""
         self._kept: set[str] = set()
         self._used: set[str] = set()
+
+    def picker(self, header: Sequence[str]) -> Pick:
+        """For the events' own query. The columns of the details are blank until they are joined."""
+        added = [REMARKS]
+        for name, detail in self._details.items():
+            added += (column_of(name, field) for field in fields_given(detail))
+        pick, blanks = self._table.picker([*header, *added]), (None,) * len(added)
+        return lambda row: pick((*row, *blanks))
 
     def keep(self, name: str, rows: Iterable[DetailRow]) -> None:
         self._spool.add((f"details {row.key}", (name, row)) for row in rows if row.key)

@@ -1,11 +1,12 @@
-"""The keys of a database's tables in the configuration."""
+"""The keys of a database's table in the configuration."""
 
 from typing import Annotated
 
 from msgspec import Meta, field
 
-from ...support.settings import Settings, Text
-from ..contract import ColumnNames, EventSection, Section
+from ...support.secrets import Secret
+from ...support.settings import Seconds, Settings, Text
+from ..contract import ColumnNames, EventSection, Section, SourceSettings
 
 
 class Detail(Settings, kw_only=True, frozen=True):
@@ -24,3 +25,12 @@ class SqlSection(Section, kw_only=True, frozen=True):
 class SqlEvents(EventSection, kw_only=True, frozen=True):
     query: str = ""
     details: dict[Text, Detail] = field(default_factory=dict)
+
+
+class SqlSettings(SourceSettings, kw_only=True, frozen=True):
+    connection: Secret
+    timeout: Seconds = 300
+    events: SqlEvents = field(default_factory=SqlEvents)
+    places: SqlSection | None = None
+    people: SqlSection | None = None
+    organisations: SqlSection | None = None

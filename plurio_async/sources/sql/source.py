@@ -1,9 +1,8 @@
-"""One query for each table, read to its end, on one connection."""
+"""A database as a type of source: the checks of its settings, its reader and its probe."""
 
 import re
 from collections.abc import Iterator
 from contextlib import aclosing, suppress
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -13,59 +12,50 @@ import msgspec
 from ...errors import SourceError, require
 from ...model import Kind
 from ...model.values import decoded
-from ...pipes.fieldmap import FieldMap
 from ...pipes.rules import Dialect
 from ...support.secrets import Secret
-from ...support.settings import Seconds
 from ...support.threads import Threads
 from ..contract import (
-    FIRST_BATCH,
     Context,
-    EventSection,
     Mapped,
     Reader,
-    Section,
-    Send,
-    SourceSettings,
-    next_size,
 )
-from ..mapping import PROBLEM
+from ..mapping import PROBLEM, REMARKS
 from ..samples import SAMPLE, Origin, Probing, Table, sampled
 from .connection import Connection, SqliteFile
+from .detail_fields import added_columns, check_details
+from .reader import SqlReader
+from .settings import SqlSettings
 
 
-class SqlSection(Section, kw_only=True, frozen=True):
-    query: str = ""
-
-
-class SqlEvents(EventSection, kw_only=True, frozen=True):
-    query: str = ""
-
-
-class SqlSource(SourceSettings, kw_only=True, frozen=True):
-    connection: Secret
-    timeout: Seconds = 300
-    events: SqlEvents = msgspec.field(default_factory=SqlEvents)
-    places: SqlSection | None = None
-    people: SqlSection | None = None
-    organisations: SqlSection | None = None
-
+class SqlSource(SqlSettings, kw_only=True, frozen=True):
     dialect = Dialect(midnight_is_a_day=True)
     usual_name = "database"
     locating_keys = "`connection` and the queries"
 
     def reader(self, context: Context) -> Reader:
-        return SqlReader(self, context)
+        return SqlReader(self, context, self.connect(context.thread, context.zone.key))
 
     def patience(self) -> float:
         return self.timeout
 
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
-        return configured | {"problem": [PROBLEM]} if _is_odbc(self.connection) else configured
+        mapped = (
+            configured | {"problem": [PROBLEM]} if _is_odbc(self.connection) else {**configured}
+        )
+        if kind == "events" and self.events.details:
+            mapped["remarks"] = [REMARKS]
+            for field, columns in added_columns(self.events.details, translated=False).items():
+                mapped[field] = [*columns, *configured.get(field, ())]
+        return mapped
+
+    def in_any_language(self, kind: Kind) -> Mapped:
+        return added_columns(self.events.details, translated=True) if kind == "events" else {}
 
     def checked(self, key: str, folder: Path) -> Self:
         for kind in self.sections():
             require(getattr(self, kind).query, f"{key}.{kind}.query", "this key is required.")
+        check_details(f"{key}.events", self.events)
         if _is_odbc(self.connection):
             return self
         require(
@@ -121,28 +111,3 @@ async def _sample(db: Connection, name: str) -> Table:
     table = sampled(name.rpartition(".")[2].strip('"`'), {"query": query}, header, rows)
     table.sql_name = name
     return table
-
-
-class SqlReader(Reader):
-    settings: SqlSource
-
-    async def read(self, send: Send) -> None:
-        settings, context = self.settings, self.context
-        async with aclosing(settings.connect(context.thread, context.zone.key)) as db:
-            with context.deadline.waiting("connecting"):
-                await db.open()
-            for table in self.tables():
-                await self._stream(db, table, self.sink(table.kind, send))
-
-    async def _stream(self, db: Connection, table: FieldMap, send: Send) -> None:
-        waiting = partial(self.context.deadline.waiting, f"the {table.kind} query")
-        with waiting():
-            pick = table.picker(await db.execute(getattr(self.settings, table.kind).query))
-        size = FIRST_BATCH
-        while True:
-            with waiting():
-                rows = await db.fetch(size, pick)
-            if not rows:
-                return
-            size = next_size(rows)
-            await send(rows)
