@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 _BUILD_BYTES = 2**19
 """Changed rows wait until there are this many bytes of them."""
+_WHILE_IDLE = 200
+"""Or this many rows, if a worker has nothing to do, as with a slow source."""
 _AT_ONCE = 200
 """Rows or keys to take from the store."""
 
@@ -34,7 +36,7 @@ class Intake:
         self._references = References(bench, reader)
         self._date_order = DateOrder(bench.rules)
         self._filter = RowFilter(reader.settings.events.only, bench.rules.maps["events"])
-        self.fetched = self.built = self._taken = 0
+        self.fetched = self.built = self._taken = self._building = 0
         self._changed: list[Rows] = []
 
     async def run(self) -> None:
@@ -78,12 +80,19 @@ class Intake:
             unknown = await self._store.run(pending.reuse, [rows.digest for rows in batch])
             self._changed += (batch[position] for position in unknown)
             self._count(len(batch) - len(unknown))
-            if sum(len(rows.packed) for rows in self._changed) >= _BUILD_BYTES:
+            if self._is_worth_building():
                 await self._build_changed()
+
+    def _is_worth_building(self) -> bool:
+        if self._building < self._bench.workers.count and len(self._changed) >= _WHILE_IDLE:
+            return True
+        return sum(len(rows.packed) for rows in self._changed) >= _BUILD_BYTES
 
     async def _build_changed(self) -> None:
         changed, self._changed = self._changed, []
+        self._building += 1
         await self._build_and_save(changed)
+        self._building -= 1
         self._count(len(changed))
 
     def _count(self, rows: int) -> None:

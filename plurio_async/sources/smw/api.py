@@ -76,6 +76,8 @@ class Api:
 
     async def _session_after(self, lost: Cookies | None) -> Cookies:
         """Each has its own cookies, since the wiki answers a lost one by setting new ones."""
+        if self._session is not None and self._session is not lost:
+            return self._session
         async with self._logging_in:
             if self._session is None or self._session is lost:
                 self._session = await self._log_in()

@@ -100,6 +100,7 @@ class _ReadRange(NamedTuple):
     size: int
     last: list[str]
     """The title of its last row, if it has any."""
+    has_several_pages: bool
 
 
 class Results:
@@ -114,6 +115,7 @@ class Results:
         self._query = f"<q>{query}</q>" if re.search(r"\]\]\s*(OR\b|\|\|)", query) else query
         self._bound = _USUAL_BOUND
         self._readers = anyio.Semaphore(3)  # ranges at once, which bounds the pages in memory
+        self._room = anyio.Semaphore(2 * api.settings.concurrency)
         self._ranges: list[_ReadRange] = []
 
     @property
@@ -121,13 +123,14 @@ class Results:
         return sum(one.size for one in self._ranges)
 
     async def read(self) -> None:
-        async with anyio.create_task_group() as group:
-            await self._range("", "", group)
-        if self._ranges[1:]:
-            await for_each(self._check_unchanged, self._ranges)
+        async with anyio.create_task_group() as self._deliveries:
+            async with anyio.create_task_group() as group:
+                await self._range("", "", group)
+            if self._ranges[1:] or self._ranges[0].has_several_pages:
+                await for_each(self._check_unchanged, self._ranges)
 
     async def _check_unchanged(self, read: _ReadRange) -> None:
-        """A page may have been renamed out of a range that was still to be read, into this one."""
+        """A page may have been renamed into it, or the wiki may have ended it too early."""
         end = await ask(self._api, read.conditions, (), 2, max(read.size - 1, 0))
         if not end.wrapped and [row["fulltext"] for row in end.rows] != read.last:
             raise Incomplete(
@@ -194,10 +197,9 @@ class Results:
             step = size - overlap
             ahead = [offset + step * n for n in range(1, self._api.settings.concurrency + 1)]
             offsets = [n for n in ahead if n <= self._bound] or ahead[:1]
-            async with anyio.create_task_group() as group:
-                for rows in fresh:
-                    group.start_soon(self._deliver, rows)
-                pages = await for_each(partial(fetch, size), offsets)
+            for rows in fresh:
+                await self._hand_over(rows)
+            pages = await for_each(partial(fetch, size), offsets)
             fresh = []
             for offset, following in zip(offsets, pages, strict=True):
                 _check_join(page, following, offset, overlap)
@@ -205,13 +207,22 @@ class Results:
                 fresh.append(page.rows[overlap:])
                 if not page.more:
                     break
-        if offset:
-            last = await ask(self._api, conditions, (), 1, order="|order=desc")
-            if [row["fulltext"] for row in last.rows] != [page.rows[-1]["fulltext"]]:
-                raise Incomplete("the results end before the wiki's last page")
-        last_title = [row["fulltext"] for row in page.rows[-1:]]
-        self._ranges.append(_ReadRange(conditions, offset + len(page.rows), last_title))
-        await for_each(self._deliver, fresh)
+        last = [row["fulltext"] for row in page.rows[-1:]]
+        self._ranges.append(_ReadRange(conditions, offset + len(page.rows), last, offset > 0))
+        for rows in fresh:
+            await self._hand_over(rows)
+
+    async def _hand_over(self, rows: list[Json]) -> None:
+        """Waits while too many pages are being worked on."""
+
+        async def deliver() -> None:
+            try:
+                await self._deliver(rows)
+            finally:
+                self._room.release()
+
+        await self._room.acquire()
+        self._deliveries.start_soon(deliver)
 
 
 def _check_join(page: ResultPage, following: ResultPage, offset: int, overlap: int) -> None:

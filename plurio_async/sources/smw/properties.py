@@ -54,9 +54,11 @@ class Properties:
 
     async def note_unused(self, filled: Collection[str]) -> None:
         """Those that are declared, and that no result had."""
-        for name, type_id in sorted(self.types.items()):
-            is_declared = type_id not in ("_wpg", "__sob")
-            if is_declared and name not in filled and not await self._in_use(self.spelling[name]):
+        declared = (name for name, one in self.types.items() if one not in ("_wpg", "__sob"))
+        names = sorted(name for name in declared if name not in filled)
+        in_use = await for_each(self._in_use, [self.spelling[name] for name in names])
+        for name, used in zip(names, in_use, strict=True):
+            if not used:
                 self._note(Reason.UNUSED_PROPERTY(name=name))
 
     async def note_unknown(self, query: str) -> None:

@@ -42,34 +42,41 @@ class WikiReader(Reader):
         address = re.sub(r"(?<=//)[^/]*@|\?.*", "", settings.api)
         self._link_base = address.rpartition("/")[0] + "/index.php?title="
         self._series = as_list(settings.events.series or [])
+        # Few enough that lookups, which the pipes wait for, do not queue behind them.
+        self._texts_at_once = anyio.Semaphore(settings.concurrency)
         self._titles_seen: dict[int, int] = {}
         """The hash of each page's title, by its id."""
 
     async def read(self, send: Send) -> None:
         await self._prepare()
+        self._pages_are_whole = anyio.Event()
         query, printouts = self.settings.events.query, self._printouts("events")
         links = [self._properties.spelling[name] for name in self._series]
         refusals = Refusals(self._api)
-        async with anyio.create_task_group() as group:
-            if dates := self._date_properties():
-                group.start_soon(refusals.read, dates)
-            for link in links:
-                keep = partial(self._keep_linked, link)
-                group.start_soon(
-                    Results(self._api, f"[[{link}::+]]", [*printouts, link], keep).read
-                )
         table, subjects = self.context.maps["events"], self._subjects["events"]
         self._events = PageEvents(
             table, subjects, self._explainer, refusals.by_title, self._link_base
         )
         results = Results(self._api, query, [*printouts, *links], partial(self._take, send))
-        await results.read()
+        async with anyio.create_task_group() as group:
+            group.start_soon(self._read_what_belongs_to_pages, refusals, links)
+            await results.read()
         await self._send_waiting(send)
         if not results.count:
             await self._properties.note_unknown(query)
         await self._properties.note_unused(
             set().union(*(s.filled for s in self._subjects.values()))
         )
+
+    async def _read_what_belongs_to_pages(self, refusals: Refusals, links: list[str]) -> None:
+        async with anyio.create_task_group() as group:
+            if dates := self._date_properties():
+                group.start_soon(refusals.read, dates)
+            for link in links:
+                printouts = [*self._printouts("events"), link]
+                keep = partial(self._keep_linked, link)
+                group.start_soon(Results(self._api, f"[[{link}::+]]", printouts, keep).read)
+        self._pages_are_whole.set()
 
     async def _prepare(self) -> None:
         site = await self._api.site()
@@ -123,6 +130,7 @@ class WikiReader(Reader):
 
     async def _take(self, send: Send, results: list[Json]) -> None:
         """A subobject waits for the others of its page. So does a page that may have some."""
+        await self._pages_are_whole.wait()
         ready, waiting = [], []
         for result in results:
             if "#" not in result["fulltext"] and self._subjects["events"].has_start(result):
@@ -165,7 +173,8 @@ class WikiReader(Reader):
             await send(rows)
 
     async def _rows(self, gathered: Sequence[Gathered]) -> list[Row]:
-        pages = await self._pages((one.result for one in gathered), with_text=True)
+        async with self._texts_at_once:
+            pages = await self._pages((one.result for one in gathered), with_text=True)
         for one in gathered:
             self._see(one.result["fulltext"], pages[one.result["fulltext"]])
         if self._series:
