@@ -15,6 +15,7 @@ from ..report.findings import count_source
 from ..report.results import SourceReport
 from ..run.plan import local_now
 from ..run.reading import all_sources
+from ..sources.downloads import forget_sources
 from ..store import history, last_delivery, views
 from ..store.db import check_unchanged, locked, open_for_reading, open_for_writing, store_errors
 from ..store.published import Snapshot
@@ -115,6 +116,7 @@ def reset(config: Config, sources: tuple[str, ...], hard: bool, yes: bool) -> in
         closing(open_for_writing(config.store)) as db,
     ):
         count = history.reset(db, names, hard, local_now(config))
+        forget_sources(config.store, keep=set(known) - set(names))
     say(
         f"{count:,} records {'erased' if hard else 'marked as deleted'}. "
         f"Files stay until the next run."

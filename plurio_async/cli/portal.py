@@ -37,7 +37,10 @@ async def listings(config: Config, words: tuple[str, ...], as_json: bool) -> int
     from ..support.http import Http
 
     name, settings = first_plurio_output(config.outputs)
-    async with aclosing(Http()) as http, opened(config.store, scratch=True) as store:
+    async with (
+        aclosing(Http(agent=config.user_agent or "")) as http,
+        opened(config.store, scratch=True) as store,
+    ):
         setup = Setup(
             name=name,
             language=config.language,

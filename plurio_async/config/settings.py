@@ -10,7 +10,7 @@ from msgspec import Meta, field
 from ..outputs.contract import OutputSettings, Publisher
 from ..sources.contract import SourceSettings
 from ..support.secrets import Password, scrub
-from ..support.settings import Country, Language, Seconds, Settings, Text
+from ..support.settings import Country, HeaderValue, Language, Seconds, Settings, Text
 
 
 class Aliases(Settings, kw_only=True, frozen=True):
@@ -49,6 +49,7 @@ class Config(Settings, kw_only=True, frozen=True):
     store: Path
     language: Language = "en"
     country: Country = "LU"
+    user_agent: HeaderValue | None = None
     horizon_days: Annotated[int, Meta(ge=1, le=3660)] = 365
     keep_days: Annotated[int, Meta(ge=7, le=36500)] = 90
     pipes: list[Text] = field(default_factory=list)

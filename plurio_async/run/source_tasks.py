@@ -10,6 +10,8 @@ from ..harvesting.offline import StoredReader
 from ..harvesting.workbench import Workbench
 from ..report.results import SourceReport
 from ..sources.contract import Context, Reader
+from ..sources.deadline import Deadline
+from ..sources.downloads import Downloads, folder_of, forget_sources
 from ..store import pending
 from ..support.progress import Progress
 from ..support.threads import Threads
@@ -22,6 +24,8 @@ async def harvest_sources(state: RunState) -> list[SourceReport]:
     offline = plan.options.get("offline", False)
     await state.store.run_alone(pending.start_run, plan.fetched, plan.now.date(), offline)
     fetched = [source for source in state.report.sources if source.name in plan.fetched]
+    if not state.report.dry_run:
+        forget_sources(plan.config.store, keep=plan.sources)
     async with anyio.create_task_group() as group:
         for source in fetched:
             group.start_soon(_try_source, state, source)
@@ -54,7 +58,12 @@ async def _harvest_source(state: RunState, source: SourceReport) -> None:
     passwords = plan.config.passwords if plan.pipes else ()
     build = BuildEvents(rules, plan.now.date(), plan.pipes, passwords)
     with Threads() as reading, Threads(workers.count) as building:
-        context = Context(rules.maps, rules.zone, state.http, reading, workers, scanned)
+        http, deadline = state.http.for_a_source(settings.user_agent), Deadline()
+        copies = folder_of(plan.config.store, name)
+        downloads = Downloads(http, reading, deadline, copies, read_only=state.report.dry_run)
+        context = Context(
+            rules.maps, rules.zone, http, downloads, deadline, reading, workers, scanned
+        )
         bench = Workbench(rules, fingerprint, state.store, workers, building)
         async with (
             context.deadline.within(settings.patience()),
@@ -65,4 +74,6 @@ async def _harvest_source(state: RunState, source: SourceReport) -> None:
                 await intake.run()
             finally:
                 source.rows, source.normalised = intake.fetched, intake.built
+        if not plan.options.get("offline"):
+            await reading.run(downloads.drop_unused)
     state.note(context.notes, source=name)

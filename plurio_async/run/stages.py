@@ -65,7 +65,8 @@ async def _with_the_store(plan: Plan, store: StoreThread, report: Report, tell: 
     if not report.dry_run:
         await store.run(history.record_start, number, plan.now)
     contact = plan.config.publisher.email or plan.config.publisher.website or ""
-    async with aclosing(Http(plan.options.get("session"), contact)) as http:
+    agent = plan.config.user_agent or ""
+    async with aclosing(Http(plan.options.get("session"), contact, agent)) as http:
         with Workers() as workers:
             state = RunState(plan, number, report, store, http, workers, tell)
             outputs = await open_outputs(state)

@@ -6,6 +6,7 @@ A source only fetches. It sends rows of native values, in the order of a field m
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -20,12 +21,14 @@ from ..pipes.fieldmap import FieldMap, Markup
 from ..pipes.rules import Addition, Dialect
 from ..support.http import Http
 from ..support.packing import pack
-from ..support.secrets import Location
-from ..support.settings import Country, Language, Seconds, Settings, Text
+from ..support.routes import origin
+from ..support.secrets import Location, Password
+from ..support.settings import Country, HeaderName, HeaderValue, Language, Seconds, Settings, Text
 from ..support.spool import Spool
 from ..support.threads import Threads
 from ..support.workers import Workers
 from .deadline import Deadline
+from .downloads import Downloads
 from .pictures import Pictures, PictureServer
 from .samples import Origin, Probing, Table
 
@@ -67,6 +70,7 @@ class SourceSettings(Settings, kw_only=True, frozen=True):
     timezone: ZoneInfo | None = None
     country: Country | None = None
     month_first: bool | None = None
+    user_agent: HeaderValue | None = None
     authority: Text | None = None
     event_id: Text = "{source}-event-{id}"
     place_id: Text = "{source}-place-{id}"
@@ -123,6 +127,7 @@ class FileSource(SourceSettings, kw_only=True, frozen=True):
 
     path: Location
     timeout: Seconds = 300
+    headers: dict[HeaderName, Password] = msgspec.field(default_factory=dict)
 
     locating_keys = "`path`"
 
@@ -132,6 +137,13 @@ class FileSource(SourceSettings, kw_only=True, frozen=True):
     def files(self) -> Iterator[str]:
         yield self.path
 
+    def headers_for(self, url: str) -> dict[str, Password]:
+        """They may hold a key, which no other origin is to see."""
+        with suppress(ValueError):
+            if self.path.is_url and origin(url) == origin(self.path):
+                return self.headers
+        return {}
+
 
 @dataclass
 class Context:
@@ -140,6 +152,9 @@ class Context:
     maps: dict[Kind, FieldMap]
     zone: ZoneInfo
     http: Http
+    downloads: Downloads
+    deadline: Deadline
+    """Wrap each wait for the source in its `waiting`."""
     thread: Threads
     """The source's one thread, for all its blocking work."""
     workers: Workers
@@ -147,8 +162,6 @@ class Context:
     """Reports progress through a file whose events come only later."""
     notes: list[Note] = field(default_factory=list)
     """On the source as a whole."""
-    deadline: Deadline = field(default_factory=Deadline)
-    """Wrap each wait for the source in its `waiting`."""
 
 
 class Reader(ABC):

@@ -6,23 +6,22 @@ import stat
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Protocol
 
 from ..errors import SourceError
-from ..support.http import Http, HttpError
+from ..support.http import HttpError
 from ..support.secrets import Location
 from ..support.threads import Threads
+from .contract import FileSource
 from .deadline import Deadline
-
-LARGEST_DOWNLOAD = 2 * 2**30
+from .downloads import Download, Downloads, Keeping
 
 
 class Fetching(Protocol):
     """What a reader and a probe are both given."""
 
     @property
-    def http(self) -> Http: ...
+    def downloads(self) -> Downloads: ...
     @property
     def thread(self) -> Threads: ...
     @property
@@ -85,39 +84,48 @@ class _Watched(io.FileIO):
 
 @asynccontextmanager
 async def source_file(
-    location: Location, fetching: Fetching, timeout: float
+    location: Location, fetching: Fetching, settings: FileSource
 ) -> AsyncIterator[SourceFile]:
-    """The file itself, or a temporary copy of what a URL serves. Read it within the block."""
-    step = f"reading {location.shown}"
-    async with _local(location, step, fetching, timeout) as path:
-        file = await fetching.thread.run(SourceFile, path, step, fetching.deadline)
-        changed = SourceError(f"{location.shown}: it was saved while it was being read")
-        try:
-            yield file
-        except SourceError:
-            if await fetching.thread.run(file.has_changed):  # which may be all that is wrong
-                raise changed from None
-            raise
-        if await fetching.thread.run(file.has_changed):
-            raise changed
+    """The file itself, or a copy of what a URL serves. Read it within the block."""
+    if location.is_url:
+        async with downloaded(location, fetching, settings) as download:
+            yield await opened(download, location, fetching)
+        return
+    file = await fetching.thread.run(SourceFile, Path(location), _step(location), fetching.deadline)
+    changed = SourceError(f"{location.shown}: it was saved while it was being read")
+    try:
+        yield file
+    except SourceError:
+        if await fetching.thread.run(file.has_changed):  # which may be all that is wrong
+            raise changed from None
+        raise
+    if await fetching.thread.run(file.has_changed):
+        raise changed
 
 
 @asynccontextmanager
-async def _local(
-    location: Location, step: str, fetching: Fetching, timeout: float
-) -> AsyncIterator[Path]:
-    if not location.is_url:
-        yield Path(location)
-        return
-    with TemporaryDirectory(prefix="plurio-") as folder:
-        path = Path(folder, "download")
-        try:
-            with path.open("wb") as file, fetching.deadline.waiting(step):
-                answer = await fetching.http.request(
-                    "GET", str(location), timeout=timeout, into=file, largest=LARGEST_DOWNLOAD
-                )
-        except HttpError as error:
-            raise SourceError(f"{location.shown}: {error}") from None
-        if answer.status != 200:
-            raise SourceError(f"{location.shown}: HTTP {answer.status}")
-        yield path
+async def downloaded(
+    url: Location, fetching: Fetching, settings: FileSource, keep: Keeping = "if it helps"
+) -> AsyncIterator[Download]:
+    """With the source's headers, if it is on the origin of the source's `path`."""
+    try:
+        async with fetching.downloads.get(
+            url,
+            step=_step(url),
+            timeout=settings.timeout,
+            headers=settings.headers_for(url),
+            keep=keep,
+        ) as download:
+            yield download
+    except HttpError as error:
+        raise SourceError(f"{url.shown}: {error}") from None
+
+
+async def opened(download: Download, url: Location, fetching: Fetching) -> SourceFile:
+    if download.status != 200:
+        raise SourceError(f"{url.shown}: HTTP {download.status}")
+    return await fetching.thread.run(SourceFile, download.path, _step(url), fetching.deadline)
+
+
+def _step(location: Location) -> str:
+    return f"reading {location.shown}"

@@ -81,7 +81,7 @@ class PictureServer:
             for method in ("HEAD", "GET"):
                 # A redirect may lead anywhere, so it is not followed.
                 answer = await self._http.request(
-                    method, url, timeout=10, retries=1, allow_redirects=False
+                    method, url, timeout=10, retries=1, may_follow=lambda _: False
                 )
                 if answer.status not in (405, 501):
                     break

@@ -1,7 +1,7 @@
 """A first look at a source, for `plurio init`: its tables, with a sample of each column."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..model.values import Value, several
@@ -9,6 +9,7 @@ from ..support.http import Http
 from ..support.secrets import Location
 from ..support.threads import Threads
 from .deadline import Deadline
+from .downloads import Downloads
 
 SAMPLE = 200
 """Rows to look at."""
@@ -28,6 +29,7 @@ class Probing(NamedTuple):
     """What `plurio init` gives a probe."""
 
     http: Http
+    downloads: Downloads
     thread: Threads
     deadline: Deadline
     promising: Callable[[str], bool]
@@ -42,6 +44,8 @@ class Table:
     columns: dict[str, list[Value]]
     """The filled values among the first rows."""
     sql_name: str = ""
+    source_keys: dict[str, str] = field(default_factory=dict)
+    """Those that it needs in the source's own table, such as the link to the next page."""
 
 
 def sampled(

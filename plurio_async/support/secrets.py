@@ -7,6 +7,7 @@ from urllib.parse import quote, quote_plus, unquote
 _ODBC_PASSWORD = re.compile(
     r"(?:pwd|password|secret|token)\s*=\s*(\{(?:[^}]|\}\})*\}|[^;]*(?:;[^;=]+(?=;|$))*)", re.I
 )
+_AFTER_A_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|apikey) +(\S+)")
 _URL = re.compile(r"[a-z][\w+.-]*://(?:[^/:]*:(.*)@)?[^/?]*([^?]*)(?:\?(.*))?", re.I)
 
 
@@ -46,6 +47,8 @@ class Location(Secret):
 def passwords_in(setting: Secret) -> Iterator[str]:
     if isinstance(setting, Password):
         yield str(setting)
+        if key := _AFTER_A_SCHEME.fullmatch(setting):  # of a header
+            yield key[1]
     elif url := _URL.fullmatch(setting):
         yield from (form for part in _secret_parts(url) for form in (part, unquote(part)))
     else:

@@ -9,6 +9,8 @@ Text = Annotated[str, Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(gt=0)]
 Language = Annotated[str, Meta(pattern="^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$")]
+HeaderName = Annotated[str, Meta(pattern="^[A-Za-z0-9_-]+$")]
+HeaderValue = Annotated[str, Meta(pattern="^[ -~]+$")]
 Country = Annotated[str, Meta(pattern="^[A-Z]{2}$")]
 
 

@@ -17,6 +17,7 @@ from ...model.values import as_text, printable
 from ...sources import SOURCE_TYPES
 from ...sources.contract import SourceSettings
 from ...sources.deadline import Deadline
+from ...sources.downloads import Downloads
 from ...sources.fetching import suffix
 from ...sources.samples import Origin, Probing, Table
 from ...support.http import Http
@@ -64,7 +65,8 @@ async def _probe(settings: SourceSettings) -> list[Table]:
     with Threads() as thread:
         deadline = Deadline()
         async with aclosing(Http()) as http, deadline.within(settings.patience()):
-            tables = await settings.probe(Probing(http, thread, deadline, promising))
+            downloads = Downloads(http, thread, deadline)
+            tables = await settings.probe(Probing(http, downloads, thread, deadline, promising))
     return tables
 
 

@@ -57,7 +57,7 @@ class CalendarReader(Reader):
 
     async def read(self, send: Send) -> None:
         settings = self.settings
-        async with source_file(settings.path, self.context, settings.timeout) as file:
+        async with source_file(settings.path, self.context, settings) as file:
             try:
                 await self.context.thread.run(self._set_aside, file)
             except SourceError as error:

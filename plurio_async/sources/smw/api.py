@@ -11,7 +11,7 @@ import anyio
 import msgspec
 
 from ...errors import SourceError
-from ...support.http import Answer, Http, HttpError
+from ...support.http import REDIRECTS, Answer, Http, HttpError
 from ...support.secrets import Location
 from ..wikipages.site import WikiSite
 from .settings import WikiSettings
@@ -112,7 +112,7 @@ class Api:
                     busy=_lags,
                     cookies=session,
                     # A redirect would empty a POST, or carry the session to another host.
-                    allow_redirects=not (by_post or self.settings.user),
+                    may_follow=lambda _: not (by_post or self.settings.user),
                     data=parameters if by_post else None,
                     params=None if by_post else parameters,
                 )
@@ -123,7 +123,7 @@ class Api:
 
     def _content(self, answer: Answer) -> Json:
         where = self.settings.api.shown
-        if answer.status in (301, 302, 303, 307, 308):
+        if answer.status in REDIRECTS:
             target = Location(answer.headers.get("Location", "")).shown.partition("?")[0]
             raise SourceError(f"{where} redirects to {target}. Set `api` to the new address.")
         if answer.status != 200:

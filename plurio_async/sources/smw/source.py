@@ -1,14 +1,13 @@
 """A wiki as a type of source: the checks of its settings, its reader and its probe."""
 
 import re
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Self
-from urllib.parse import urlsplit
 
 from ...errors import require
 from ...model import Kind
 from ...pipes.rules import Dialect
+from ...support.routes import is_loopback
 from ..contract import Context, Mapped, Reader
 from ..samples import Origin, Probing, Table
 from ..wikipages.columns import with_page_columns
@@ -40,8 +39,9 @@ class WikiSource(WikiSettings, kw_only=True, frozen=True):
         require(
             bool(self.user) == bool(self.password), f"{key}.password", "goes together with user."
         )
+        is_private = self.api.lower().startswith("https:") or is_loopback(self.api)
         require(
-            not self.password or self.insecure_login or _is_private_channel(self.api),
+            not self.password or self.insecure_login or is_private,
             f"{key}.api",
             "the password would travel in clear. Use https, or set insecure_login = true.",
         )
@@ -57,12 +57,3 @@ class WikiSource(WikiSettings, kw_only=True, frozen=True):
         from .probe import sample_categories
 
         return await sample_categories(Api(self, probing.http), probing.promising)
-
-
-def _is_private_channel(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        host = parts.hostname or ""
-        return parts.scheme == "https" or host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False

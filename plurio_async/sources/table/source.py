@@ -69,7 +69,7 @@ class TableSource(FileSource, kw_only=True, frozen=True):
         return None
 
     async def probe(self, probing: Probing) -> list[Table]:
-        async with source_file(self.path, probing, self.timeout) as file:
+        async with source_file(self.path, probing, self) as file:
             return await probing.thread.run(_sheets, self.grids(file, self.path, None))
 
     def location_of(self, kind: Kind) -> Location:
@@ -92,7 +92,7 @@ class TableReader(Reader):
             for table in self.tables():
                 location = self.settings.location_of(table.kind)
                 if location not in files:
-                    opening = source_file(location, self.context, self.settings.timeout)
+                    opening = source_file(location, self.context, self.settings)
                     files[location] = await stack.enter_async_context(opening)
                 rows = self._rows(files[location], location, table)
                 await self.pump(rows, self.sink(table.kind, send))

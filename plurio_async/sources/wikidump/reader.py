@@ -34,7 +34,7 @@ class DumpReader(Reader):
 
     async def read(self, send: Send) -> None:
         settings, context = self.settings, self.context
-        async with source_file(settings.path, context, settings.timeout) as file:
+        async with source_file(settings.path, context, settings) as file:
             dump = Dump(file, suffix(settings.path))
             try:
                 self._scan = await context.thread.run(self._scanned, dump)

@@ -40,7 +40,7 @@ class DumpSource(DumpSettings, kw_only=True, frozen=True):
         return None
 
     async def probe(self, probing: Probing) -> list[Table]:
-        async with source_file(self.path, probing, self.timeout) as file:
+        async with source_file(self.path, probing, self) as file:
             return await probing.thread.run(_templates, file, suffix(self.path))
 
 
