@@ -15,6 +15,13 @@ class SourceError(PlurioError):
     """A source could not be read to its end."""
 
 
+class Incomplete(SourceError):
+    """A source has given only a part of what it holds."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"incomplete: {why}")
+
+
 class OutputError(PlurioError):
     """An output could not be written, or is not valid."""
 

@@ -49,6 +49,9 @@ UNUSED_PROPERTY = _cause("property that no page has", "Check its spelling in the
 UNUSED_CATEGORY = _cause(
     "category or template that no page has", "Check its spelling in the configuration."
 )
+BAD_EXPRESSION = _cause(
+    "field that finds no value", "Check its expression. It must lead to a text or a number."
+)
 DETAILS_UNMATCHED = _cause("details of no event", "Check that `key` names the event's id.")
 BAD_LANGUAGE = _cause("unknown language", "Have the query give codes such as fr or de.")
 WEAK = _cause("known by name alone", "If it is one of the candidates, add an alias.")

@@ -145,6 +145,9 @@ class Reason(Enum):
     UNUSED_PROPERTY = _Wording('No page has the property "{name}".', causes.UNUSED_PROPERTY)
     UNUSED_CATEGORY = _Wording('No page is in the category "{name}".', causes.UNUSED_CATEGORY)
     UNUSED_TEMPLATE = _Wording('No page uses the template "{name}".', causes.UNUSED_CATEGORY)
+    UNUSED_EXPRESSION = _Wording('No record has "{name}".', causes.BAD_EXPRESSION)
+    EXPRESSION_FAILS = _Wording("cannot be worked out: {error}")
+    LINE_NOT_JSON = _Wording("Line {line} is not JSON.", causes.BAD_ROW)
     DETAILS_UNMATCHED = _Wording(
         "No row of the {name} has the id of an event.", causes.DETAILS_UNMATCHED
     )

@@ -23,6 +23,9 @@ LONGEST_LIST = 1_000_000
 """Characters. That is room for as many dates as an event may have."""
 
 _PLAIN_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(?::\d\d)?)?", re.A)
+_UNIX_TIME = re.compile(r"[1-6]\d{9}(?:\d{3})?", re.A)
+"""In seconds or in milliseconds."""
+_DAY_AND_HOUR = re.compile(r"20\d\d[01]\d[0-3]\d[0-2]\d")
 _NAMED_ZONE = re.compile(r"\[([\w/+-]{1,60})\]$")
 _OF_THE_HOURS = {
     Reason.UNKNOWN_WORD.name,
@@ -102,9 +105,9 @@ def _text_of(value: Value) -> str:
     if isinstance(value, Note):
         why = dict(value.arguments).get("why")
         raise Unreadable(why if isinstance(why, Note) else Reason.NOT_A_DATE())
-    if isinstance(value, int) and 10**9 <= value < 7 * 10**9:
-        return datetime.fromtimestamp(value, UTC).isoformat()
     text = as_text(value).strip()
+    if _UNIX_TIME.fullmatch(text) and (isinstance(value, int) or not _DAY_AND_HOUR.fullmatch(text)):
+        return datetime.fromtimestamp(int(text[:10]), UTC).isoformat()
     if text.startswith("[") and text.endswith("]") and len(text) <= LONGEST_LIST:
         try:
             listed = msgspec.json.decode(text, type=list[_ListedDate | str])
@@ -248,6 +251,10 @@ class _Moments(NamedTuple):
             start, end = (self._exactly(first, clock, zone) for clock in (opens, closes))
             return start, Moment(None, end.clock)
         if (opens, closes) == (None, None):
+            ends_at = span.last.clock.minutes if span.last.clock else 0
+            if span.first.clock and ends_at not in (0, 1439):  # then a midnight is meant
+                exactly = self._replace(midnight_is_a_day=False)
+                return exactly._end_of_span(span.first), exactly._end_of_span(span.last)
             return self._end_of_span(span.first), self._end_of_span(span.last)
         if span.first.clock or zone or self.named:
             raise Unreadable(Reason.DAYS_WITH_HOURS())

@@ -136,11 +136,11 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         def own(row: Row) -> dict[str, Value]:
             return {code: get(row) for code, get in getters.items()}
 
-        def with_others(row: Row) -> dict[str, Value]:
+        def with_others(row: Row) -> dict[str, Value] | None:
             found = own(row)
             for code, texts in by_language(tuple([row[n] for n in positions])).items():
                 found[code] = texts[0] if len(texts) == 1 else tuple(texts)
-            return found
+            return found or None
 
         return with_others if positions else own
 

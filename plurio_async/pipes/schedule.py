@@ -10,6 +10,7 @@ from ..model import Hours, LeftOut, Note, Occurrence, Reason, Record, Unreadable
 from ..model.values import SHORT, Value, as_text, excerpt, filled, several
 from .dates import Moment, Period, as_typed, read_dates
 from .flags import means_no
+from .midnights import as_meant
 from .occurrences import NO_END, clock_text, occurrence
 from .rules import Reading, Rules
 from .text import wording
@@ -42,6 +43,8 @@ def read_schedule(record: Record, reading: Reading) -> Schedule:
     rules, notes = reading.rules, reading.notes
     month_first = bool(rules.month_first)
     periods = _periods(record["start"], record["end"], reading)
+    if rules.dialect.midnight_is_a_day:
+        periods = tuple([as_meant(period, rules.zone) for period in periods])
     columns = read_time_columns(record["start_time"], record["end_time"], rules.zone, month_first)
     notes += columns.notes
     slots, openings = columns.slots, [columns.opening] if columns.opening else []

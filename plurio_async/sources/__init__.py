@@ -9,4 +9,6 @@ SOURCE_TYPES = Registry(
     wikidump="wikidump.source:DumpSource",
     table="table.source:TableSource",
     ical="ical.source:CalendarSource",
+    json="json.source:JsonSource",
+    xml="xml.source:XmlSource",
 )

@@ -1,6 +1,7 @@
 """One source's downloads. The last copy of each is kept, so that an unchanged one costs nothing."""
 
 import hashlib
+import re
 import shutil
 import time
 from collections.abc import AsyncIterator, Callable, Collection, Mapping
@@ -20,6 +21,7 @@ from .deadline import Deadline
 LARGEST_DOWNLOAD = 2 * 2**30
 _TRUSTED_FOR = 7 * 86400
 """Seconds after which a copy is fetched whole again, as some servers call everything unchanged."""
+_TELLS_OF_PAGES = re.compile(r"""(?im)^x-(wp-)?total|^link: .*rel=["']?(next|prev|last|first)""")
 
 Keeping = Literal["never", "if it helps", "always"]
 
@@ -172,6 +174,8 @@ def _conditions(answer: Answer) -> dict[str, str]:
     headers = answer.headers
     if "no-store" in headers.get("Cache-Control", "").lower():
         return {}
+    if _TELLS_OF_PAGES.search("\n".join(f"{name}: {text}" for name, text in headers.items())):
+        return {}  # the list may grow while this page stays, and a copy has no such headers
     if etag := headers.get("ETag"):
         return {"If-None-Match": etag}
     with suppress(KeyError, ValueError, TypeError):

@@ -1,5 +1,7 @@
 """From a source's settings to its field maps, by the table of fields."""
 
+from typing import NamedTuple
+
 from ..errors import ConfigError, require, suggest
 from ..model import Kind
 from ..model.values import Value
@@ -21,41 +23,54 @@ def field_maps(source: SourceSettings, language: str) -> dict[Kind, FieldMap]:
     }
 
 
-def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: str) -> FieldMap:
-    on_pages, language = source.dialect.has_pages, source.language or preferred
+class _Columns(NamedTuple):
+    """See `FieldMap`."""
+
+    fields: dict[str, Columns]
+    translated: dict[str, dict[str, Columns]]
+    any_language: dict[str, tuple[str, ...]]
+
+
+def _columns(kind: Kind, section: Section, source: SourceSettings, preferred: str) -> _Columns:
+    language, picks = source.language or preferred, source.dialect.names_languages
     plain = {name: as_list(c) for name, c in section.fields.items() if not isinstance(c, dict)}
     texts = {name: given for name, given in section.fields.items() if isinstance(given, dict)}
-    open_columns = source.in_any_language(kind)
-    fields = {}
+    supplied_texts = source.in_any_language(kind)
+    found = _Columns({}, {}, {})
     for name, columns in source.mapped(kind, plain).items():
         field = FIELDS[kind].get(name)
-        if field and (field.by_language or name in open_columns):
+        if field and picks and name in plain and (field.by_language or field.translations):
+            found.any_language[field.translations or name] = tuple(columns)
+            found.translated[field.translations or name] = {}
+        if field and (field.by_language or name in supplied_texts):
             texts[name] = {language: columns}
         else:
-            fields[name] = Columns(
+            found.fields[name] = Columns(
                 tuple(columns),
                 take_all=bool(field and field.several),
-                language=language if on_pages and name in plain else "",
+                language=language if picks and name in plain else "",
                 or_any_language=True,
             )
-    any_language = {name: tuple(plain[name]) for name in texts if on_pages and name in plain}
-    for name, columns in open_columns.items():
-        texts.setdefault(name, {})
-        any_language[FIELDS[kind][name].translations or name] = tuple(columns)
-    for name in [name for name in texts if FIELDS[kind][name].translations]:
-        given = texts[FIELDS[kind][name].translations] = texts.pop(name)
-        codes = sorted(given, key=lambda code: (code != preferred, code != language))
-        columns = [column for code in codes for column in as_list(given[code])]
-        wanted = preferred if name in open_columns else codes[0] if on_pages else ""
-        names = (*open_columns.get(name, ()), *columns)
-        fields[name] = Columns(names, language=wanted, or_any_language=True)
-    translated = {
-        name: {
-            code: Columns(tuple(as_list(columns)), language=code if on_pages else "")
-            for code, columns in by_language.items()
+    for name in dict.fromkeys([*texts, *supplied_texts]):
+        given = {code: tuple(as_list(columns)) for code, columns in texts.get(name, {}).items()}
+        with_languages = FIELDS[kind][name].translations or name
+        found.translated[with_languages] = {
+            code: Columns(columns, language=code if picks else "")
+            for code, columns in given.items()
         }
-        for name, by_language in texts.items()
-    }
+        if own := tuple(supplied_texts.get(name, ())):
+            found.any_language[with_languages] = own
+        if with_languages != name:  # the field itself has the text in the preferred language
+            codes = sorted(given, key=lambda code: (code != preferred, code != language))
+            names = (*own, *(column for code in codes for column in given[code]))
+            wanted = preferred if own else codes[0] if picks else ""
+            found.fields[name] = Columns(names, language=wanted, or_any_language=True)
+    return found
+
+
+def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: str) -> FieldMap:
+    on_pages, language = source.dialect.has_pages, source.language or preferred
+    fields, translated, any_language = _columns(kind, section, source, preferred)
     is_events = kind == "events"
     defaults = _defaults(source, language) if is_events else {}
     flat = {own: name for own, name in FLAT_PLACE.items() if name in fields or name in defaults}

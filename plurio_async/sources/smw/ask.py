@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import anyio
 from anyio.abc import TaskGroup
 
-from ...errors import SourceError
+from ...errors import Incomplete
 from .api import Api, Json, WikiError, chunks, for_each
 
 _USUAL_BOUND = 5000
@@ -22,11 +22,6 @@ _TITLE = re.compile(
 )
 # A pivot must mean the same to both comparators, so it stops before anything that is syntax.
 _PIVOTS = (r"[^\W_](?:[^\W_]| )*", r"[^\W_](?:[^\W_]|[ ,.'()/-]|:(?!:))*")
-
-
-class Incomplete(SourceError):
-    def __init__(self, why: str) -> None:
-        super().__init__(f"incomplete: {why}")
 
 
 class ResultPage(NamedTuple):

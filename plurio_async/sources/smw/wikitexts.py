@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from ...errors import Incomplete
 from .api import Api, Json
-from .ask import Incomplete
 from .subjects import WikiPage
 
 _WITH_TEXT = {"prop": "revisions", "rvprop": "content", "rvslots": "main"}

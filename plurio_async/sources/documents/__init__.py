@@ -1,0 +1,1 @@
+"""What the `json` and `xml` sources share: records in a document, on one page or several."""

@@ -1,0 +1,1 @@
+"""The `json` source: JSON or JSON Lines, whose fields are JMESPath expressions."""

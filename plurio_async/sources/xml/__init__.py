@@ -1,0 +1,1 @@
+"""The `xml` source: any XML, such as an RSS feed, whose fields are XPath expressions."""
