@@ -92,6 +92,8 @@ def test_every_field_command_option_and_public_name_is_documented():
 def test_links_lead_somewhere(page):
     broken = []
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        if target.startswith("https://"):
+            continue
         file = page.parent / target if target else page
         headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.M) if anchor else []
         anchors = ["", *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings)]

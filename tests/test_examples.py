@@ -38,6 +38,8 @@ def run_example(tmp_path, config, **variables):
         ("examples/normalised/config.toml", 3, 0),
         ("examples/spreadsheet/config.toml", 3, 0),
         ("examples/calendar/config.toml", 2, 0),
+        ("examples/json/config.toml", 2, 0),
+        ("examples/xml/config.toml", 2, 0),
         ("examples/wikidump/config.toml", 2, 0),
     ],
 )

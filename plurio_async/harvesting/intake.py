@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Collection, Sequence
-from itertools import repeat
+from itertools import groupby, repeat
 
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream
 
-from ..model.values import Row
+from ..model.values import LARGEST_RECORD, Row, key_of
 from ..sources.contract import Reader
 from ..store import pending
 from ..store.pending import Repeated
@@ -62,7 +62,7 @@ class Intake:
             self.fetched += len(rows)
             self._tell(Progress("fetch", self._source, self.fetched))
             # Packed while the reader waits. Side by side, they would swap the GIL at every cell.
-            await sender.send(self._with_digests(pack_each(zip(rows))))
+            await sender.send(self._with_digests(self._packed(rows)))
 
         self._tell(Progress("fetch", self._source))
         with receiver:
@@ -74,6 +74,18 @@ class Intake:
                     await self._reader.read(send)
                 self._tell(Progress("fetch", self._source, self.fetched, "done"))
         await self._build_changed()
+
+    def _packed(self, rows: list[Row]) -> list[bytes]:
+        """Where a source sends an event's dates one after another, they are built only together."""
+        rules = self._bench.rules
+        id_of = rules.maps["events"].getters.get("id")
+        if not (id_of and rules.dialect.rows_are_whole) or rules.id_from:
+            return pack_each(zip(rows))
+        groups = [tuple(group) for _, group in groupby(rows, lambda row: key_of(id_of(row)) or row)]
+        packed = []
+        for group, together in zip(groups, pack_each(groups), strict=True):
+            packed += [together] if len(together) <= LARGEST_RECORD else pack_each(zip(group))
+        return packed
 
     async def _consume(self, batches: MemoryObjectReceiveStream[list[Rows]]) -> None:
         async for batch in batches:

@@ -31,6 +31,7 @@ BAD_END = _cause("unreadable end", "Write the last day as a full date.")
 BACKWARDS = _cause("ends before it starts", "Correct the start or the end.")
 BAD_TIME = _cause("doubtful time", "Write times as 14:30 or 14h30, and check start against end.")
 WIKI_DATE = _cause("date that the wiki may misread", "Type it as 2031-05-10 19:00, in local time.")
+SERIES_CUT = _cause("series that the wiki cuts off", "Give the series a later start.")
 BAD_RULE = _cause("unreadable recurrence", "Write a rule such as FREQ=WEEKLY;BYDAY=TU;COUNT=10.")
 BAD_FLAG = _cause("neither yes nor no", "Write yes or no.")
 BAD_STATUS = _cause("unknown status", "Write scheduled, cancelled, postponed or sold out.")
@@ -72,5 +73,5 @@ FILTERED = _cause("outside the output's categories", "Nothing, if that is intend
 STAND_INS = frozenset({MEETING_POINT, COMMON_PLACE})
 """With such a note, an output shows the event at another place than its own."""
 
-DATES_LEFT_OUT = frozenset({NO_START, MONTH_FIRST, BAD_END, BACKWARDS, BAD_RULE})
+DATES_LEFT_OUT = frozenset({NO_START, MONTH_FIRST, BAD_END, BACKWARDS, BAD_RULE, SERIES_CUT})
 """An event with such a note may go on after its last readable date, so it never counts as ended."""

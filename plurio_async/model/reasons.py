@@ -72,7 +72,7 @@ class Reason(Enum):
     STORED_OTHERWISE = _Wording("does not fit {stored}, which the wiki holds")
     TYPED_TWICE = _Wording('may stand for "{one}" or for "{other}"')
     END_OR_OFFSET = _Wording("has either an end time or the offset of a time zone")
-    CLOCK_UNKNOWN = _Wording("comes from a template, and may be local time or UTC")
+    CLOCK_UNKNOWN = _Wording("was computed by the wiki, and may not be local time")
     ZONE_BY_ACCIDENT = _Wording("was moved by the wiki for a time zone that the page does not show")
 
     # Rows and ids.
@@ -148,6 +148,7 @@ class Reason(Enum):
     UNUSED_EXPRESSION = _Wording('No record has "{name}".', causes.BAD_EXPRESSION)
     EXPRESSION_FAILS = _Wording("cannot be worked out: {error}")
     LINE_NOT_JSON = _Wording("Line {line} is not JSON.", causes.BAD_ROW)
+    BESIDE_A_BAD_CELL = _Wording('stands beside a cell under "{column}" that {why}')
     DETAILS_UNMATCHED = _Wording(
         "No row of the {name} has the id of an event.", causes.DETAILS_UNMATCHED
     )
@@ -200,6 +201,10 @@ class Reason(Enum):
     )
     DATE_REFUSED = _Wording(
         'The wiki refuses the date "{value}", so it is read as typed. {reason}', causes.WIKI_DATE
+    )
+    SERIES_CUT = _Wording(
+        "Its dates end on {day}, which may be only where the wiki stops counting.",
+        causes.SERIES_CUT,
     )
     DATE_IN_DOUBT = _Wording('"{value}" {why}')
     RULE_UNREADABLE = _Wording('The recurrence "{value}" {why}.', causes.BAD_RULE)

@@ -27,8 +27,11 @@ def apply_exceptions(draft: Draft) -> None:
         with suppress(LeftOut):
             dates = read_schedule(record, replace(draft.reading, notes=[])).dates
             named = NamedDates(one for one in dates if one.first == one.last)
-            for row in filter(_gives_several, draft.rows):
-                row.dates = named.overlap(row.dates).outside or row.dates
+            for row in draft.rows:
+                if draft.reading.rules.dialect.rows_are_whole:
+                    row.dates = named.overlap(row.dates).outside
+                elif _gives_several(row):  # else the withdrawn one may be only its draft
+                    row.dates = named.overlap(row.dates).outside or row.dates
     usual = [row for row in draft.rows if row.standing.status == "scheduled"]
     for exception in (row for row in draft.rows if row.standing.status != "scheduled"):
         named, taken = NamedDates(exception.dates), list[Occurrence]()
@@ -98,7 +101,7 @@ def set_particulars(draft: Draft) -> None:
     """For an event of several rows, once it has the values of all of them together."""
     event = draft.event
     rows = [row for row in draft.rows if row.dates]
-    differing = _differing([row.record for row in rows])
+    differing = _differing([row.record for row in rows], draft.reading.rules.dialect.rows_are_whole)
     event.hours_text = _shared(row.hours_text for row in rows)
     event.status_text = _shared(row.standing.wording for row in rows)
     usual = event.particulars()
@@ -121,17 +124,18 @@ def _shared(texts: Iterable[str]) -> str:
     return distinct.pop() if len(distinct) == 1 else ""
 
 
-def _differing(records: list[Record]) -> set[str]:
-    """The fields in which they differ. A row that is blank goes along with rows that agree."""
+def _differing(records: list[Record], are_whole: bool) -> set[str]:
+    """The fields in which they differ. Unless `are_whole`, a blank goes along with the rest."""
+    no_answer = set() if are_whole else {""}
     found = {
         field.name
         for field in _BY_DATE
         if field.name in records[0].fields
-        and len({comparable(record[field.name]) for record in records} - {""}) > 1
+        and len({comparable(record[field.name]) for record in records} - no_answer) > 1
     }
     for group in READ_TOGETHER:
         each = {tuple(comparable(record[name]) for name in group) for record in records}
-        if sum(map(any, each)) > 1:
+        if (len(each) if are_whole else sum(map(any, each))) > 1:
             found.update(name for name in group if name in records[0].fields)
     return found
 

@@ -61,6 +61,8 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
     """For fields that are blank or not mapped."""
     rivals: dict[str, tuple[str, ...]] = {}
     """For a default: the other fields in which a row may answer the same question."""
+    language: str = ""
+    """That of texts that name none."""
     markup: Markup
     separator: str | None
 

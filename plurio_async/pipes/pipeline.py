@@ -128,7 +128,12 @@ class Pipeline:
         for why in refusals:
             draft.reading.notes.append(Reason.DATE_LEFT_OUT(why=why, cause=why.cause))
         if draft.rows[1:] or draft.withdrawn:
+            given = [row.dates for row in draft.rows]
             apply_exceptions(draft)
+            if not any(row.dates for row in draft.rows):  # each of its dates is withdrawn
+                draft.state = "unpublished"
+                for row, dates in zip(draft.rows, given, strict=True):
+                    row.dates = dates
         set_dates(draft)
 
     def read_details(self, draft: Draft) -> None:

@@ -17,6 +17,8 @@ class Dialect(Struct, frozen=True, kw_only=True):
     """A date at exactly 00:00 is a day without a time."""
     end_may_close_a_series: bool = True
     """Beside a recurrence rule, the end may be that of the last date, not of the first."""
+    rows_are_whole: bool = False
+    """Each row of an event says all that holds for its date, and takes nothing from others."""
     names_languages: bool = False
     """Any of its texts may name its own language."""
     has_pages: bool = False

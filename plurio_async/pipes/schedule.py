@@ -166,7 +166,7 @@ def _periods(start_field: Value, end_field: Value, reading: Reading) -> tuple[Pe
                 raise LeftOut(Reason.START_UNREADABLE(value=value, why=why, cause=why.cause))
             reading.notes.append(Reason.ONE_START_UNREADABLE(value=value, why=why, cause=why.cause))
         if not starts and filled(start_field):
-            raise LeftOut(Reason.START_PLACEHOLDER(value=excerpt(start_field)))
+            raise LeftOut(Reason.START_PLACEHOLDER(value=excerpt(several(start_field))))
         if not starts:
             raise LeftOut(Reason.START_EMPTY())
     if end_field is None or not (ends := _ends(end_field, starts[0][0].day, reading)):

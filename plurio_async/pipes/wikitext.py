@@ -14,6 +14,7 @@ _MARKUP = re.compile(r"[\[{<]|&#?\w+;|^[*#:;=-]|__|://", re.M)
 _NOT_SHOWN = re.compile(r"(?i)\s*(category|catégorie|kategorie|file|image|fichier|datei|bild)\s*:")
 _PAIRS = (("[", "]"), ("{", "}"), ("<", ">"))
 _OPENING_TAG = re.compile(r"<(?!(?:br|hr|li|p)\b)[a-z][^<>]*(?<!/)>", re.I)
+_HIDES = re.compile(r"(?i)^\s*hidden\b|display\s*:\s*none|visibility\s*:\s*hidden")
 MOST_UNCLOSED = 40
 
 
@@ -67,7 +68,7 @@ def _link(address: str, label: str) -> str:
 
 def _node(node: Any, base: str, notes: list[Note]) -> str:
     if isinstance(node, nodes.Text):
-        return re.sub("__[A-Z]{3,20}__", "", html.escape(node.value, quote=False))
+        return re.sub("__[A-ZÀ-Þ][A-ZÀ-Þ_]{1,38}[A-Z]__", "", html.escape(node.value, quote=False))
     if isinstance(node, nodes.HTMLEntity):
         return str(node)
     if isinstance(node, nodes.ExternalLink):
@@ -95,7 +96,8 @@ def _tag(node: Any, base: str, notes: list[Note]) -> str:
     name = str(node.tag).lower()
     if node.wiki_markup in ("*", "#", ":", ";"):
         return "• "
-    if name in ("ref", "references", "gallery", "includeonly"):
+    is_hidden = any(_HIDES.search(str(attribute)) for attribute in node.attributes)
+    if is_hidden or name in ("ref", "references", "gallery", "includeonly"):
         return ""
     if name in ("nowiki", "pre"):
         return html.escape(str(node.contents or ""))

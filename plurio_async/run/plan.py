@@ -140,7 +140,7 @@ def _pipes(config: Config, options: Options) -> list[_LoadedPipe]:
 def _rules(name: str, source: SourceSettings, config: Config) -> Rules:
     return Rules(
         source=name,
-        dialect=source.dialect,
+        dialect=source.own_dialect(),
         maps=field_maps(source, config.language),
         id_from=source.events.id_from,
         event_id=source.event_id,

@@ -89,6 +89,10 @@ class SourceSettings(Settings, kw_only=True, frozen=True):
         """The seconds for which the source may keep a run waiting, all told."""
         return math.inf
 
+    def own_dialect(self) -> Dialect:
+        """The type's, unless the settings change it."""
+        return self.dialect
+
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
         """The configured fields, with those for which this type supplies columns itself."""
         return configured

@@ -23,7 +23,7 @@ def field_maps(source: SourceSettings, language: str) -> dict[Kind, FieldMap]:
     }
 
 
-class _Columns(NamedTuple):
+class _MappedColumns(NamedTuple):
     """See `FieldMap`."""
 
     fields: dict[str, Columns]
@@ -31,12 +31,14 @@ class _Columns(NamedTuple):
     any_language: dict[str, tuple[str, ...]]
 
 
-def _columns(kind: Kind, section: Section, source: SourceSettings, preferred: str) -> _Columns:
+def _columns(
+    kind: Kind, section: Section, source: SourceSettings, preferred: str
+) -> _MappedColumns:
     language, picks = source.language or preferred, source.dialect.names_languages
     plain = {name: as_list(c) for name, c in section.fields.items() if not isinstance(c, dict)}
     texts = {name: given for name, given in section.fields.items() if isinstance(given, dict)}
     supplied_texts = source.in_any_language(kind)
-    found = _Columns({}, {}, {})
+    found = _MappedColumns({}, {}, {})
     for name, columns in source.mapped(kind, plain).items():
         field = FIELDS[kind].get(name)
         if field and picks and name in plain and (field.by_language or field.translations):
@@ -89,6 +91,7 @@ def _field_map(kind: Kind, section: Section, source: SourceSettings, preferred: 
             for name in group
             if name in defaults and name != "online_url"
         },
+        language=language,
         markup=section.description_format or ("wikitext" if on_pages else "text"),
         separator=section.separator,
     )

@@ -15,10 +15,12 @@ from plurio_async.model import Record, Unreadable, causes
 from plurio_async.outputs.plurio.faults import faults
 from plurio_async.outputs.plurio.schema import load_schema
 from plurio_async.pipes import addresses, ages, contacts, dates, flags, prices, text, times
+from plurio_async.sources.smw.expanding import expanded
 from plurio_async.sources.smw.typed import typed_dates
+from plurio_async.sources.wikipages.braces import pieces_of
 from plurio_async.sources.wikipages.dates import WikiDates
 from plurio_async.sources.wikipages.facts import read_facts
-from plurio_async.sources.wikipages.markup import free_text
+from plurio_async.sources.wikipages.markup import free_text, without_queries
 from plurio_async.sources.wikipages.site import WikiSite
 from tests.support.site import FIELDS, PEOPLE_FIELDS, PLACE_FIELDS, Site
 
@@ -139,7 +141,9 @@ PARSERS = {
     "wikitext": lambda value: text.description(value, "wikitext", "", []),
     "page": lambda value: read_facts(value, frozenset({"a"}), WikiSite("de")),
     "free text": free_text,
-    "dates on a page": lambda value: typed_dates(value).joined(),
+    "dates on a page": lambda value: typed_dates(value),
+    "templates": lambda value: expanded(value, {"A": pieces_of("{{{1}}}")}, WikiSite()),
+    "queries": lambda value: without_queries("{{#ask:" + value),
     "wiki date": lambda value: WikiDates(WikiSite("fr"), ZoneInfo("UTC"), None).meant(value),
 }
 

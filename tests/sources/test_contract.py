@@ -1,6 +1,7 @@
 """What every type of source must do. Each builder stores the same events in its own way."""
 
 import csv
+import json
 from contextlib import ExitStack
 from html import escape
 
@@ -83,7 +84,27 @@ def smw(site, events, stack):
     return source, lambda: setattr(wiki, "meddle", lambda *_: web.Response(status=403))
 
 
-@pytest.fixture(params=[sql, table, ical, wikidump, smw])
+def json_file(site, events, stack):
+    path = site.folder / "events.json"
+    records = [dict(zip(("id", *FIELDS.values()), event, strict=True)) for event in events]
+    path.write_text(json.dumps({"events": records}), encoding="utf-8")
+    mapping = {"records": "events", "fields": FIELDS | {"id": "id"}}
+    return {"type": "json", "path": path.name, "events": mapping}, cut(path)
+
+
+def xml_file(site, events, stack):
+    elements = (
+        f'<event id="{key}"><TITEL>{escape(title)}</TITEL><Beginn>{start}</Beginn>'
+        f"<Info>{escape(text)}</Info></event>"
+        for key, title, start, text in events
+    )
+    path = site.folder / "events.xml"
+    path.write_text(f"<events>{''.join(elements)}</events>", encoding="utf-8")
+    mapping = {"records": "event", "fields": FIELDS | {"id": "@id"}}
+    return {"type": "xml", "path": path.name, "events": mapping}, cut(path)
+
+
+@pytest.fixture(params=[sql, table, ical, wikidump, smw, json_file, xml_file])
 def provide(request, site):
     """Makes these events the source's, and returns a function that breaks the source."""
     with ExitStack() as stack:

@@ -87,11 +87,15 @@ def test_the_example_on_postgres_with_a_cell_that_cannot_be_read(theatre, pg):
     postgres.execute(pg, script.replace("DATETIME", "TIMESTAMP").replace("BOOLEAN", "INTEGER"))
     theatre.source["connection"] = pg
     check_the_example(read(theatre))
+    theatre.details["performances"]["query"] = """SELECT 3 production_id, starts, NULL venue_id,
+        ends::bytea, NULL status
+        FROM (VALUES ('2099-01-01', '\\xff'), ('2099-01-02', NULL)) t(starts, ends)"""
+    assert [one.first.day for one in read(theatre)["3"].dates] == [2]
     theatre.details["tariffs"]["query"] = (
         r"SELECT 3 production_id, '\xff'::bytea amount, 'x' AS label"
     )
     read(theatre)
-    assert [finding.id for finding in theatre.report.omitted] == ["3"]
+    assert "3" in [finding.id for finding in theatre.report.omitted]
 
 
 def test_a_change_in_any_table_changes_that_event_alone(theatre):
@@ -137,6 +141,64 @@ def test_a_date_never_overrules_what_holds_its_event_back(
     performances["fields"].pop("status" if field == "published" else "published", None)
     play = read(theatre).get("1")
     assert (play and [one.status for one in play.dates]) == right
+
+
+@pytest.mark.parametrize(
+    ("own", "rows", "right"),
+    [
+        ("'2099-05-01 20:00'", "('2099-05-02 20:00', 1)", [1, 2]),
+        ("'2099-05-01 20:00'", "('2099-05-01 20:00', 0), ('2099-05-03', 1)", [3]),
+        ("'2099-05-01 20:00'", "('2099-05-01', 0)", []),
+        (
+            "NULL",
+            "('2099-05-01', 1), ('2099-05-01', 0), ('2099-05-02', NULL), ('2099-05-03', 1)",
+            [3],
+        ),
+    ],
+)
+def test_published_dates_of_an_event_that_does_not_say(theatre, own, rows, right):
+    theatre.source["events"] |= {
+        "query": f"SELECT 1 id, 'T' title, {own} own",
+        "fields": {"id": "id", "title": "title", "start": "own"},
+        "details": {
+            "dates": {
+                "query": f"SELECT 1 event, * FROM (VALUES {rows})",
+                "key": "event",
+                "fields": {"start": "column1", "published": "column2"},
+            }
+        },
+    }
+    assert [one.first.day for event in read(theatre).values() for one in event.dates] == right
+
+
+def test_a_date_takes_nothing_from_another(theatre):
+    theatre.details["performances"]["query"] = """SELECT 3 production_id, '2099-03-01' starts,
+        30 cost, 'https://example.org/1' link UNION SELECT 3, '2099-03-02', NULL, NULL"""
+    theatre.details["performances"]["fields"] = {
+        "start": "starts",
+        "price": "cost",
+        "ticket_url": "link",
+    }
+    event = read(theatre)["3"]
+    assert [(len(event.on(one).prices), event.on(one).ticket_url) for one in event.dates] == [
+        (1, "https://example.org/1"),
+        (0, ""),
+    ]
+
+
+def test_closed_days_alone_beside_the_events_own_times(theatre):
+    theatre.source["events"]["defaults"] = {"start_time": "10:00", "end_time": "18:00"}
+    change(theatre, "DELETE FROM opening_hours")
+    change(theatre, "INSERT INTO opening_hours VALUES (2, 1, NULL, NULL), (2, 2, NULL, NULL)")
+    assert [len(day) for day in read(theatre)["2"].schedule[0].week] == [0, 0, 1, 1, 1, 1, 1]
+
+
+def test_the_order_of_translations_is_no_change_and_a_neutral_one_counts(theatre):
+    change(theatre, "UPDATE translations SET locale = 'und' WHERE production_id = 2")
+    assert read(theatre)["2"].titles == {"en": "Sixty Costumes"}
+    theatre.details["translations"]["query"] += " ORDER BY locale DESC"
+    read(theatre)
+    assert theatre.report.changed.count == 0
 
 
 def test_a_date_replaces_its_events_price_and_time(theatre):

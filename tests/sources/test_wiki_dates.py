@@ -104,7 +104,7 @@ def test_a_start_and_an_end_in_different_notations(both):
         ("a=2031-06-10T19:00+02:00|b=2031-06-10 17:00", "06-10 17:00", "", None),
         ("a=10 June 2031 à 20h30|b=10 June 2031 à 22h", "06-10", "", "06-10"),
         ("day=2031-06-10|deadline=2031-06-10 12:00", "06-10", "", "06-10"),
-        # The template joins a day and a time, adds a zone, or has its own order.
+        # The template joins a day and a time, adds a known zone, or has its own order.
         ("date=2031-06-10|note={{!}}|time=19:00-22:00", "06-11 17:00", "", "06-10 19:00–22:00"),
         (
             "date=2031-06-10|from=19:00 h|to=22:00 h",
@@ -112,8 +112,6 @@ def test_a_start_and_an_end_in_different_notations(both):
             (32, "14:00"),
             "06-10 19:00–22:00",
         ),
-        ("start=2031-06-10 19:00", ("Europe/Luxembourg", "18:00"), "", "06-10 19:00"),
-        ("start=2031-06-10 19:00", "06-10 17:00", "", "06-10 19:00"),
         ("start=2031-06-10 19:00", (31, "19:00"), "", "06-10 21:00"),
         ("start=10/06/2031 19:00", "06-10 19:00", "", "06-10 19:00"),
         # It computes one.
@@ -135,7 +133,7 @@ def test_a_start_and_an_end_in_different_notations(both):
         ("old=<!-- |start=2031-06-17 19:00| -->", "06-10 19:00", "", "06-10 19:00"),
     ],
 )
-def test_a_template_stands_between_the_editor_and_the_wiki(both, text, start, end, right):
+def test_a_template_that_we_cannot_read(both, text, start, end, right):
     def stored(given):
         if isinstance(given, tuple):
             return raw(f"2031-06-10 {given[1]}", given[0])
@@ -144,6 +142,106 @@ def test_a_template_stands_between_the_editor_and_the_wiki(both, text, start, en
     both.put("A", f"{{{{Event|{text}}}}}", stored(start), stored(end))
     assert dates_of(both.by_api()) == right
     assert len(both.omitted()) == (right is None)
+
+
+LATER = "EndDate={{#time:Y-m-d H:i|{{{start}}} +2 hours}}"
+
+
+@pytest.mark.parametrize(
+    ("template", "arguments", "start", "end", "right"),
+    [
+        ("StartDate={{{start}}} UTC", "start=2031-06-10 17:00", "06-10 17:00", "", "06-10 19:00"),
+        ("StartDate={{{start}}} 20:00", "start=2031-06-10", "06-10 20:00", "", "06-10 20:00"),
+        (
+            "StartDate={{{1}}} {{{2}}}-{{{3}}}",
+            "2031-06-10|19:00|22:00",
+            "06-11 17:00",
+            "",
+            "06-10 19:00–22:00",
+        ),
+        (
+            f"StartDate={{{{{{start}}}}}}|{LATER}",
+            "start=2031-06-10 19:00",
+            "06-10 19:00",
+            "06-10 21:00",
+            "06-10 19:00–21:00",
+        ),
+        (
+            "StartDate={{#time:c|{{{start}}}}}|" + LATER,
+            "start=2031-06-10 19:00",
+            "06-10 19:00",
+            "06-10 21:00",
+            "06-10 19:00–21:00",
+        ),
+        (
+            "StartDate={{#timel:c|{{{start}}} UTC}}",
+            "start=2031-06-10 17:00",
+            "06-10 19:00",
+            "",
+            "06-10 19:00",
+        ),
+        (
+            "StartDate={{{start}}}",
+            "start=<s>2031-06-03 19:00</s> 2031-06-10 19:00",
+            "06-03 19:00",
+            "",
+            "06-10 19:00",
+        ),
+        ("StartDate={{{start}}}", "start=<del>2031-06-03 19:00</del>", "06-03 19:00", "", None),
+        (
+            "StartDate={{{start}}}{{#if:{{{z|}}}| UTC|+01:00}}",
+            "start=2031-06-10 18:00",
+            "06-10 17:00",
+            "",
+            "06-10 19:00",
+        ),
+        (
+            "StartDate={{{start}}} {{#switch:{{lc:{{{z}}}}}|a|b=UTC|#default=}}",
+            "start=2031-06-10 17:00|z=A",
+            "06-10 17:00",
+            "",
+            "06-10 19:00",
+        ),
+        (
+            "StartDate={{Zoned|{{{start}}}}}",
+            "start=2031-06-10 17:00",
+            "06-10 17:00",
+            "",
+            "06-10 19:00",
+        ),
+        (
+            "StartDate={{#invoke:Dates|start}}",
+            "start=2031-06-10T19:00+02:00",
+            "06-10 17:00",
+            "",
+            "06-10 19:00",
+        ),
+        (
+            "StartDate={{Event|{{{start}}}}}",
+            "start=2031-06-10 17:00 UTC",
+            "06-10 17:00",
+            "",
+            "06-10 19:00",
+        ),
+    ],
+)
+def test_a_template_shows_what_a_property_was_given(both, template, arguments, start, end, right):
+    both.wiki.put("Template:Event", f"<noinclude>Help</noinclude>{{{{#set:{template}}}}}")
+    both.wiki.put("Template:Zoned", "<onlyinclude>{{{1}}} UTC</onlyinclude> Help")
+    both.wiki.put("Template:Shift", "From {{{start}}} to {{{end}}}")
+    shift = "{{Shift|start=2031-06-10 18:00|end=2031-06-10 23:00}}"
+    both.put(
+        "A", f"{{{{event|{arguments}}}}}{shift}", f"2031-{start}", f"2031-{end}" if end else ()
+    )
+    assert dates_of(both.by_api()) == right
+
+
+def test_a_query_on_a_page_says_nothing_of_it(both):
+    both.put(
+        "A", "[[StartDate::2031-06-10]] {{#ask:[[StartDate::2031-09-01]] {{a|b}}}}", "2031-06-10"
+    )
+    both.wiki.put("List", "[[StartDate::2031-06-11]] {{ #ask: [[Category:Event]] }}")
+    assert dates_of(both.read()) == "06-10"
 
 
 def test_a_contradiction_names_both_dates(both):
@@ -178,6 +276,12 @@ def test_a_refused_date_is_reported_with_the_wikis_reason(both):
     assert {finding.remedy for finding in both.report.omitted} == {
         "Write a full date, such as 2031-05-10 or 2031-05-10 19:00."
     }
+
+
+def test_a_refused_date_that_is_partly_struck_out(both):
+    both.put("A", "{{Event|start=<s>2031-06-03</s> 2031-06-10}}")
+    both.wiki.refuse("A", "StartDate", THREE_PARTS, "2031-06-03 2031-06-10")
+    assert dates_of(both.read()) == "06-10"
 
 
 def test_a_refused_date_that_is_clear_is_published(both):

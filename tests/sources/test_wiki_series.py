@@ -12,7 +12,11 @@ TEMPLATE = "{{Recurring|%s}}"
 
 @pytest.fixture
 def both(tmp_path):
-    return Both(tmp_path)
+    both = Both(tmp_path)
+    names = ("start", "end", "unit", "week number", "limit", "include", "exclude", "EndDate")
+    arguments = "|".join(f"{name}={{{{{{{name}|}}}}}}" for name in names)
+    both.wiki.put("Template:Recurring", f"<includeonly>{CALL % arguments}</includeonly>", pageid=9)
+    return both
 
 
 def every(days, first, count):
@@ -58,6 +62,9 @@ TUESDAYS = every(7, "2031-01-07 19:00", 3)
         (f"{WEEKLY}|limit=0", TUESDAYS[:1], None),
         (f"{WEEKLY}|end=2031-01-21", TUESDAYS[:2], None),
         (f"{WEEKLY}|end=2031-01-22|exclude=2031-01-14", TUESDAYS, at("19:00", "01-07", "01-21")),
+        (f"{WEEKLY}|limit=2|exclude=2031-01-14, 2031-01-21", TUESDAYS, TUESDAYS[:1]),
+        (f"{WEEKLY}|end=2031-01-32", TUESDAYS[:1], []),
+        ("start=2031-01-07 19h|unit=week|limit=2", [], TUESDAYS),
         (f"{WEEKLY}|limit=2|exclude=2031-01-07 19:00", TUESDAYS[1:], None),
         (
             f"{WEEKLY}|limit=2|exclude=2031-01-14|include=2031-01-14 20:00",
@@ -120,7 +127,6 @@ def test_an_endless_series_goes_on_where_the_wiki_stops(both, form, query):
         ("end=2031-12-31 23:00", 501, date(2031, 12, 31)),
         ("limit=100", 101, date(2030, 4, 11)),
         ("end=2030-04-11 23:00", 101, date(2030, 4, 11)),
-        ("weeks=14", 99, date(2030, 4, 9)),
     ],
 )
 def test_a_series_with_an_end_ends_there(both, arguments, count, last):
@@ -129,7 +135,7 @@ def test_a_series_with_an_end_ends_there(both, arguments, count, last):
     )
     both.now = datetime(2030, 1, 1)
     both.by_api(series="Of")
-    assert both.events["1"].schedule[-1].last == last
+    assert both.events["10"].schedule[-1].last == last
 
 
 def test_a_call_on_the_page_needs_no_setting_and_keeps_its_own_place(both):
@@ -139,12 +145,37 @@ def test_a_call_on_the_page_needs_no_setting_and_keeps_its_own_place(both):
     )
     both.fields["place"] = "Room"
     both.read()
-    event = both.events["1"]
+    event = both.events["10"]
     assert [(one.first.day, event.on(one).place.name) for one in event.schedule] == [
         (7, "Hall"),
         (9, "Cellar"),
         (14, "Hall"),
     ]
+
+
+def test_a_property_is_not_the_functions_own_argument(both):
+    both.wiki.types["End"] = "_dat"
+    both.fields["end"] = "End"
+    both.put("A", CALL % f"{WEEKLY}|limit=1|End=2031-01-07 22:00")
+    assert dates_of(both.read()) == "01-07 19:00–22:00; 01-14 19:00–22:00"
+
+
+def test_a_series_that_may_not_be_carried_out_needs_a_stored_date(both):
+    both.wiki.put("Template:Maybe", "{{#ifexpr:{{{1}}} > 0|" + CALL % f"{WEEKLY}|limit=2" + "}}")
+    both.put("B", "{{Maybe|0}}")
+    put_series(both, "{{Maybe|1}}", TUESDAYS)
+    assert dates_of(both.by_api(series="Of")) == "01-07 19:00; 01-14 19:00; 01-21 19:00"
+
+
+def test_a_series_that_a_module_computes(both):
+    put_series(both, "{{Lua|start=2031-01-07 19:00}}", every(7, "2031-01-07 19:00", 101))
+    assert dates_of(both.by_api(series="Of")).startswith("01-07 19:00; 01-14 19:00")
+    assert (
+        "Its dates end on 2032-12-07, which may be only where the wiki stops counting."
+        in both.notes()
+    )
+    put_series(both, "{{Lua|start=2031-01-07 19:00-22:00}}", every(7, "2031-01-08 17:00", 101))
+    assert dates_of(both.by_api(series="Of")) == "01-07 19:00–22:00"
 
 
 def put_session(both, *slots):
@@ -201,6 +232,6 @@ def test_subobjects_on_the_page_itself(both):
     both.fields["description"] = "Description"
     events = both.read(series="-Has subobject")
     assert [(key, *one.values()) for key, one in sorted(events.items())] == [
-        ("1", "wiki-event-1", "Cup", "2031-05-01", "Play."),
-        ("1#Finale", "wiki-event-1#Finale", "Cup: Finale", "2031-05-03 19:00", "Play."),
+        ("10", "wiki-event-10", "Cup", "2031-05-01", "Play."),
+        ("10#Finale", "wiki-event-10#Finale", "Cup: Finale", "2031-05-03 19:00", "Play."),
     ]

@@ -129,7 +129,8 @@ def test_the_free_text_as_the_description(tmp_path):
 |start=2031-05-10
 |note={{Small|secret}}
 }}{{Banner}}
-Hola <!-- private -->''a todos''{{#set:Hidden=1}}. [[Archivo:A.png|thumb|Caption]]
+Hola <!-- private -->''a todos''{{#set:Hidden=1}}.
+<span style="display: none">4711</span>__KEIN_INHALT__[[Archivo:A.png|thumb|Caption]]
 
 == Lista ==
 {{#ask:[[Category:Person]]}}

@@ -12,7 +12,7 @@ from ...model import Kind
 from ...pipes.rules import Dialect
 from ...support.secrets import Location
 from ...support.settings import Text, as_list
-from ..contract import Context, EventSection, FileSource, Mapped, Reader, Section
+from ..contract import EventSection, FileSource, Mapped, Section
 from ..mapping import PROBLEM, REMARKS
 from .syntax import Purpose, Syntax
 
@@ -36,17 +36,12 @@ class DocumentSource(FileSource, kw_only=True, frozen=True):
     people: DocumentSection | None = None
     organisations: DocumentSection | None = None
 
-    dialect = Dialect(midnight_is_a_day=True, names_languages=True)
+    dialect = Dialect(midnight_is_a_day=True, names_languages=True, rows_are_whole=True)
     usual_name = "feed"
     locating_keys = "`path`, `records`"
 
     def syntax(self, kind: Kind) -> Syntax:
         raise NotImplementedError
-
-    def reader(self, context: Context) -> Reader:
-        from .reader import DocumentReader
-
-        return DocumentReader(self, context)
 
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
         return configured | {"problem": [PROBLEM], "remarks": [REMARKS]}

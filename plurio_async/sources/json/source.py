@@ -8,6 +8,8 @@ from msgspec import field
 from ...errors import require
 from ...model import Kind
 from ...support.settings import Text, as_list
+from ..contract import Context, Reader
+from ..documents.reader import DocumentReader
 from ..documents.settings import DocumentEvents, DocumentSource
 from ..documents.syntax import Syntax
 from ..fetching import UTF_8, check_encoding, suffix
@@ -27,6 +29,9 @@ class JsonSource(DocumentSource, kw_only=True, frozen=True):
 
     def syntax(self, kind: Kind) -> Syntax:
         return JsonSyntax(self.encoding, as_list(self.events.unnest) if kind == "events" else ())
+
+    def reader(self, context: Context) -> Reader:
+        return DocumentReader(self, context)
 
     def checked(self, key: str, folder: Path) -> Self:
         check_encoding(key, self.encoding)

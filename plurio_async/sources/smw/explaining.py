@@ -1,16 +1,18 @@
 """Finding the typed date that a stored one came from, since only that says what was meant."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta, tzinfo
 from functools import cached_property, lru_cache
+from itertools import filterfalse, product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from ...model import Note, Reason
 from ...model.values import excerpt
-from ..wikipages.dates import PLAIN, Meant, WikiDates, wall_time
+from ..wikipages.dates import PLAIN, Meant, WikiDates
 from ..wikipages.typed_date import TypedDate, taken_apart
 from .typed import Role, Typed, TypedDates, likeness
 from .values import StoredDate
@@ -20,6 +22,9 @@ _HOURS_EAST |= dict(zip("NOPQRSTUVWXY", range(-1, -13, -1), strict=True))
 """To the wiki, a letter after the time is a military zone, as in "19:00 h" and "7:00 p.m."."""
 _LETTER_ZONES = {2, 13, 15, 22, 23, 29, 30, 32, 49, 51, 52, 53, 60, 64, 65, *range(68, 75), 80, 81}
 """Its numbers for those zones, but for Z."""
+
+
+_Key = tuple[date | None, int | None]
 
 
 class Explained(NamedTuple):
@@ -78,21 +83,22 @@ class Explainer:
         if (offset is None and not letters) or re.search(r"[ A-Z][+-]\d", text):
             yield 0  # it does not know "UTC+2", nor an offset after a space
 
-    def as_local_time(self, text: str, stored_zone: str = "") -> Shape | None:
-        """A template may put a zone after the local time that the editor typed."""
-        parts = self.shape(text, self.dates.site.month_first).parts
-        if not parts.day or parts.may_have_a_zone:
-            return None
-        zone = self.dates.zone
-        if stored_zone:  # "CET" may stand there all year
-            shifts = _offsets(stored_zone if "/" in stored_zone else zone.key, parts.day.year)
-        else:
-            shifts = frozenset({_in_minutes(zone, wall_time(parts.day, parts.clock))})
-        return Shape(parts._replace(rest=(zone.key,)), shifts)
+    def stored_for(self, typed: Typed, month_first: bool) -> Iterator[_Key]:
+        """The days and times of which one is stored for it."""
+        parts, shifts = self.shape(typed.text, month_first)
+        if not PLAIN.fullmatch(typed.text):
+            yield None, None
+        if parts.day:
+            yield parts.day, None
+            for shift in shifts:
+                days, minutes = divmod((parts.clock or 0) - shift, 1440)
+                yield parts.day + timedelta(days), None if parts.clock is None else minutes
 
-    def has_unknown_zone(self, typed: Typed) -> bool:
-        parts = self.shape(typed.text, self.dates.site.month_first).parts
-        return parts.may_have_a_zone and not self.dates.moment(self.dates.meant(typed.text).date)
+    def is_computed_from(self, typed: Typed) -> bool:
+        """As is "2031-06-10 +2 hours" in a call of #time."""
+        if not typed.call.lower().startswith("#time"):
+            return False
+        return bool(re.search(r"(?i)[+-] ?\d+ ?[a-z]|\b(?:next|last|ago)\b", typed.text))
 
     def moves(self, one: Explained) -> bool:
         """Whether the stored time is not the local time that was meant."""
@@ -101,44 +107,51 @@ class Explainer:
 
 
 class PageDates:
-    """The typed dates that may be those of one page or subobject."""
+    """The typed dates that may be those of one page, or of some of its subobjects."""
 
     def __init__(self, explainer: Explainer, typed: TypedDates) -> None:
-        self._explainer, self._dates, self.typed = explainer, explainer.dates, typed
-
-    @cached_property
-    def _joined(self) -> list[Typed]:
-        return self.typed.joined()
+        self._explainer, self._dates, self._typed = explainer, explainer.dates, typed
+        self._explained: dict[tuple[StoredDate, str], Explained] = {}
+        self._indexes: dict[tuple[bool, bool], dict[_Key, list[Typed]]] = {}
 
     def explain(self, stored: StoredDate, name: str, role: Role) -> Explained:
         """`name` is the property's."""
+        if (stored, name) not in self._explained:
+            self._explained[stored, name] = self._explain(stored, name, role)
+        return self._explained[stored, name]
+
+    def _explain(self, stored: StoredDate, name: str, role: Role) -> Explained:
         if typed := self._typed_just_so(stored, name, role):
             return Explained(stored, Meant(stored.text), typed)
         usual = self._dates.site.month_first
-        for month_first in (usual, not usual):  # a template may have its own way
-            for candidates in self._candidates():
-                fitting = [
-                    one for one in candidates if self._fits(one, stored, name, role, month_first)
-                ]
-                if likeliest := _likeliest(fitting, name, role):
-                    return self._chosen(stored, likeliest, month_first)
-        return self._with_a_zone_added(stored, name, role) or _computed(stored)
+        # A template may have its own order of day and month.
+        for month_first, is_joined in product((usual, not usual), (False, True)):
+            near = self._index(month_first, is_joined).get((stored.day, stored.clock), ())
+            fitting = [one for one in near if self._fits(one, stored, name, role, month_first)]
+            if likeliest := _likeliest(fitting, name, role):
+                return self._chosen(stored, likeliest, month_first)
+        return _computed(stored)
 
     def _typed_just_so(self, stored: StoredDate, name: str, role: Role) -> Typed | None:
-        """Quickly, for the usual page, all of whose dates are plain."""
+        """Quickly, for the usual page, which has a few plain dates."""
         found = None
-        for one in self.typed.dates:
-            if not PLAIN.fullmatch(one.text):
+        for one in self._typed.dates if len(self._typed.dates) < 10 else ():
+            if not PLAIN.fullmatch(one.text) or one.shown != one.text:
                 return None
             is_the_same = one.text[:16].replace("/", "-").replace(" ", "T") == stored.text
             if is_the_same and likeness(one.name, name, role) > 0:
                 found = one
         return found
 
-    def _candidates(self) -> Iterator[list[Typed]]:
-        yield self.typed.dates
-        if self.typed.times:
-            yield self._joined
+    def _index(self, month_first: bool, is_joined: bool) -> dict[_Key, list[Typed]]:
+        if (month_first, is_joined) not in self._indexes:
+            index = self._indexes[month_first, is_joined] = {}
+            every = self._typed.joined if is_joined else self._typed.dates
+            distinct = {(one.text, one.shown, one.name, one.call): one for one in every}
+            for one in filterfalse(self._explainer.is_computed_from, distinct.values()):
+                for key in set(self._explainer.stored_for(one, month_first)):
+                    index.setdefault(key, []).append(one)
+        return self._indexes[month_first, is_joined]
 
     def _fits(
         self, typed: Typed, stored: StoredDate, name: str, role: Role, month_first: bool
@@ -159,7 +172,7 @@ class PageDates:
         return any(stored.day == day + timedelta(-shift // 1440) for shift in shifts)
 
     def _chosen(self, stored: StoredDate, fitting: list[Typed], month_first: bool) -> Explained:
-        meanings = {self._dates.meant(one.text, month_first): one for one in fitting}
+        meanings = {self._dates.meant(one.shown, month_first): one for one in fitting}
         (meant, typed), *others = meanings.items()
         if not others or len(set(map(self._dates.comparable, (one.date for one in meanings)))) == 1:
             return Explained(stored, meant, typed)
@@ -168,16 +181,21 @@ class PageDates:
         why = Reason.TYPED_TWICE(one=excerpt(typed.text), other=excerpt(others[0][1].text))
         return Explained(stored, in_doubt(stored.text, why), typed)
 
-    def _with_a_zone_added(self, stored: StoredDate, name: str, role: Role) -> Explained | None:
-        zone_name = stored.zone if "/" in stored.zone else ""
-        fitting = []
-        for one in (one for candidates in self._candidates() for one in candidates):
-            shape = self._explainer.as_local_time(one.text, stored.zone)
-            is_for_it = stored.zone or likeness(one.name, name, role) > 0
-            if shape and is_for_it and shape.day_behind(stored) == shape.parts.day:
-                fitting.append(one._replace(text=f"{one.text} {zone_name}".strip()))
-        likeliest = _likeliest(fitting, name, role)
-        return self._chosen(stored, likeliest, self._dates.site.month_first) if likeliest else None
+    def others(self, used: Sequence[Typed], is_shared: bool) -> list[Typed]:
+        """Those that may contradict. Among those of several subobjects, the ones beside `used`."""
+        if not is_shared:
+            return [one for one in self._typed.dates if one not in used]
+        beside = (one for typed in used for one in self._beside.get(typed.text, ()))
+        return [one for one in beside if one not in used]
+
+    @cached_property
+    def _beside(self) -> dict[str, list[Typed]]:
+        """For each text that stands only once: the dates of its call."""
+        by_place: dict[int, list[Typed]] = {}
+        for one in self._typed.dates:
+            by_place.setdefault(one.place, []).append(one)
+        counts = Counter(one.text for one in self._typed.dates)
+        return {one.text: by_place[one.place] for one in self._typed.dates if counts[one.text] == 1}
 
     def contradiction(
         self, stored: StoredDate, name: str, role: Role, among: Iterable[Typed]
@@ -186,7 +204,7 @@ class PageDates:
 
         One without a telling name counts if it is near, and has what may pass for a zone.
         """
-        for one in among:
+        for one in (one for one in among if not one.call.lower().startswith("#time")):
             parts = self._explainer.shape(one.text, self._dates.site.month_first).parts
             if not (parts.day and stored.day):
                 continue
@@ -198,6 +216,22 @@ class PageDates:
                 why = Reason.STORED_OTHERWISE(stored=stored.text)
                 return Reason.DATE_IN_DOUBT(value=excerpt(one.text), why=why)
         return None
+
+    def may_repeat_a_misreading(self, stored: StoredDate) -> bool:
+        """The wiki works out each date of a series from what it has made of the first."""
+        return any(one is None or one.day_behind(stored) for one in self._misread_starts)
+
+    @cached_property
+    def _misread_starts(self) -> list[Shape | None]:
+        """None for one whose zone we do not know."""
+        found = {}
+        for one in (*self._typed.dates, *self._typed.joined):
+            shape = self._explainer.shape(one.text, self._dates.site.month_first)
+            if not shape.parts.may_have_a_zone or likeness(one.name, "start", "start") <= 0:
+                continue
+            is_unknown = not self._dates.moment(self._dates.meant(one.shown).date)
+            found[shape.parts.clock, shape.shifts, is_unknown] = None if is_unknown else shape
+        return list(found.values())
 
 
 def in_doubt(value: str, why: Note) -> Meant:

@@ -25,8 +25,8 @@ from .explaining import Explainer
 from .properties import Properties
 from .refusals import Refusals
 from .settings import WikiSettings
-from .subjects import Printout, ResultReader, WikiPage
-from .wikitexts import as_page, fetch_pages, renamed
+from .subjects import PageSource, Printout, ResultReader
+from .wikitexts import Templates, WikiPage, as_page, fetch_pages, renamed
 
 _LINKED, _WAITING = "linked ", "waiting "
 """In the spool: what `series` links to a page id, and results that wait for their page."""
@@ -86,6 +86,7 @@ class WikiReader(Reader):
         self._properties = Properties(self._api, site, self.context.notes)
         await self._properties.find(list(dict.fromkeys([*names, *self._series])))
         self._explainer = Explainer(dates)
+        self._templates = Templates(self._api, site)
         self._subjects = {
             kind: self._subjects_of(table, forms[kind]) for kind, table in self.context.maps.items()
         }
@@ -181,7 +182,9 @@ class WikiReader(Reader):
             await self.context.thread.run(self._add_linked, gathered, pages)
         parts = (part.result for one in gathered for part in one.parts)
         pages |= await self._pages((one for one in parts if page_title(one) not in pages), True)
-        return await self.context.thread.run(self._events.rows, gathered, pages)
+        await self._templates.fetch_for(page.text for page in pages.values())
+        templates = dict(self._templates.by_name)  # which may grow meanwhile
+        return await self.context.thread.run(self._events.rows, gathered, pages, templates)
 
     def _see(self, title: str, page: WikiPage) -> None:
         if page.id and self._titles_seen.setdefault(page.id, hash(title)) != hash(title):
@@ -219,7 +222,8 @@ class WikiReader(Reader):
         by_title = {page.get("title"): as_page(page) for page in pages.values()}
         rows = {}
         for result in results:
-            page = by_title.get(page_title(result)) or WikiPage(None, "")
+            found = by_title.get(page_title(result)) or WikiPage(None, "")
+            page = PageSource(found, found.text, self._explainer)
             cells = self._subjects[kind].read(result, page).cells
             rows[result["fulltext"]] = as_row(
                 table, own_cells(result, page, self._link_base) | cells

@@ -16,7 +16,7 @@ from .settings import WikiSettings
 
 
 class WikiSource(WikiSettings, kw_only=True, frozen=True):
-    dialect = Dialect(has_pages=True, names_languages=True)
+    dialect = Dialect(has_pages=True, names_languages=True, rows_are_whole=True)
     usual_name = "wiki"
     locating_keys = "`api`, the login and the query"
 

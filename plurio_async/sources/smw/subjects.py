@@ -17,17 +17,54 @@ from .explaining import Explained, Explainer, PageDates, in_doubt
 from .refusals import RefusedDate
 from .typed import Role, Typed, TypedDates, typed_dates
 from .values import StoredDate, StoredSpan, as_on_the_page, native, plain
+from .wikitexts import WikiPage
 
 _MAKE_SUBOBJECTS = ("#subobject", "#set_recurring_event")
 
 
-class WikiPage:
-    def __init__(self, page_id: int | None, text: str) -> None:
-        self.id, self.text = page_id, text
+class PageSource:
+    """A page's wikitext, and what it shows of the dates of the page and of its subobjects."""
+
+    def __init__(self, page: WikiPage, expanded: str, explainer: Explainer) -> None:
+        """`expanded` is its text with its templates filled in."""
+        self.id, self.text, self.expanded = page.id, page.text, expanded
+        self._explainer = explainer
+        self._scopes: dict[str, PageDates] = {}
 
     @cached_property
-    def typed(self) -> TypedDates:
-        return typed_dates(self.text)
+    def _typed(self) -> TypedDates:
+        return typed_dates(self.expanded)
+
+    @cached_property
+    def _by_subobject(self) -> dict[str, list[Typed]]:
+        """Those in a `#subobject` that has a name."""
+        found: dict[str, list[Typed]] = {}
+        for one in self._typed.dates:
+            function, _, label = one.call.partition(":")
+            if function.strip() == "#subobject" and (name := subobject_name(f"#{label.strip()}")):
+                found.setdefault(name, []).append(one)
+        return found
+
+    def as_shown(self, refused: str) -> str:
+        """The wiki's message quotes a date without its markup, and so with what is struck out."""
+        struck = (one for one in self._typed.dates if one.shown != one.text)
+        return next((one.shown for one in struck if one.text in refused), refused)
+
+    def shares_its_dates(self, title: str) -> bool:
+        """Whether the typed dates of this subobject cannot be told from those of others."""
+        return "#" in title and subobject_name(title) not in self._by_subobject
+
+    def dates_of(self, title: str) -> PageDates:
+        scope = "#" if self.shares_its_dates(title) else subobject_name(title)
+        if scope not in self._scopes:
+            typed = self._typed
+            if not scope:
+                dates = [one for one in typed.dates if not one.call.startswith(_MAKE_SUBOBJECTS)]
+                typed = typed._replace(dates=dates)
+            elif scope != "#":
+                typed = TypedDates(self._by_subobject[scope], [])
+            self._scopes[scope] = PageDates(self._explainer, typed)
+        return self._scopes[scope]
 
 
 class Printout(NamedTuple):
@@ -46,7 +83,6 @@ class ReadResult(NamedTuple):
     title: str
     cells: Cells
     starts: list[DateOf]
-    stored_ends: Value
 
 
 class ResultReader:
@@ -66,7 +102,9 @@ class ResultReader:
             values.get(one.label) for one in self._printouts if one.column in self.form.starts
         )
 
-    def read(self, result: Json, page: WikiPage, refused: Sequence[RefusedDate] = ()) -> ReadResult:
+    def read(
+        self, result: Json, page: PageSource, refused: Sequence[RefusedDate] = ()
+    ) -> ReadResult:
         title, values = result["fulltext"], result["printouts"] or {}
         cells: Cells = (
             {PAGE_TITLE: str(result["displaytitle"])} if result.get("displaytitle") else {}
@@ -88,21 +126,20 @@ class ResultReader:
         starts = self._put_dates(cells, stored, title, page) if stored else []
         for one in refused:
             self.filled.add(one.column)
-            self._put_refused(cells, one)
-        ends = tuple(tuple(stored.get(column) or [cells.get(column)]) for column in self.form.ends)
-        return ReadResult(title, cells, starts, ends)
+            self._put_refused(cells, one._replace(typed=page.as_shown(one.typed)))
+        return ReadResult(title, cells, starts)
 
-    def _plain(self, column: str, value: Value, page: WikiPage, is_text: bool) -> Value:
+    def _plain(self, column: str, value: Value, page: PageSource, is_text: bool) -> Value:
         if not (is_text and isinstance(value, str)):
             return plain(value)
         if "<" in value or "QINU" in value:
-            value = as_on_the_page(value, page.text)
+            value = as_on_the_page(value, page.expanded)
         return in_its_language(self.form.cleaned(column, value))
 
     def _put_dates(
-        self, cells: Cells, stored: dict[str, list[Value]], title: str, page: WikiPage
+        self, cells: Cells, stored: dict[str, list[Value]], title: str, page: PageSource
     ) -> list[DateOf]:
-        dates = PageDates(self._explainer, _its_own(page.typed, title))
+        dates = page.dates_of(title)
         found: dict[Role, list[DateOf]] = {"start": [], "end": []}
         for column, values in stored.items():
             role: Role = "start" if column in self.form.starts else "end"
@@ -113,26 +150,17 @@ class ResultReader:
                     _add(cells, column, _span(value, column, dates))
         starts, ends = found["start"], found["end"]
         if not all(one.explained.typed for one in (*starts, *ends)):
-            starts, ends = self._judged(starts, ends, dates, title)
+            starts, ends = self._judged(starts, ends, dates, page.shares_its_dates(title))
         for column, explained in (*starts, *ends):
             _add(cells, column, explained.meant)
         return starts
 
     def _judged(
-        self, starts: list[DateOf], ends: list[DateOf], dates: PageDates, title: str
+        self, starts: list[DateOf], ends: list[DateOf], dates: PageDates, is_shared: bool
     ) -> tuple[list[DateOf], list[DateOf]]:
         """A date that nothing explains stands, unless the page casts doubt on it."""
         used = [one.explained.typed for one in (*starts, *ends) if one.explained.typed]
-        unused = [one for one in dates.typed.dates if one not in used]
-        if "#" in title:  # other subobjects have dates of their own
-            places = {one.place for one in used}
-            unused = [
-                one
-                for one in unused
-                if one.place in places
-                or _is_of(one, title)
-                or self._explainer.has_unknown_zone(one)
-            ]
+        unused = dates.others(used, is_shared)
         moved = {
             role: any(self._explainer.moves(one) and one.stored.clock is not None for _, one in own)
             for role, own in (("start", starts), ("end", ends))
@@ -144,7 +172,8 @@ class ResultReader:
                 return date
             if doubt := dates.contradiction(stored, date.column, role, unused):
                 return date._replace(explained=Explained(stored, Meant(doubt)))
-            if beside_utc and stored.clock is not None:
+            repeats_one = is_shared and role == "start" and dates.may_repeat_a_misreading(stored)
+            if (beside_utc or repeats_one) and stored.clock is not None:
                 meant = in_doubt(stored.text, Reason.CLOCK_UNKNOWN())
                 return date._replace(explained=Explained(stored, meant))
             return date
@@ -183,21 +212,3 @@ def _span(span: StoredSpan, column: str, dates: PageDates) -> Meant:
     if not (isinstance(first.date, str) and isinstance(last.date, str)):
         return last if isinstance(first.date, str) else first
     return Meant(f"{first.date} - {last.date}", first.remarks + last.remarks)
-
-
-def _is_of(typed: Typed, title: str) -> bool:
-    """Whether it stands in the `#subobject` that has this name."""
-    function, _, name = typed.call.partition(":")
-    own = subobject_name(title)
-    return (
-        bool(own) and function.strip() == "#subobject" and subobject_name(f"#{name.strip()}") == own
-    )
-
-
-def _its_own(typed: TypedDates, title: str) -> TypedDates:
-    """Without those that are surely another subject's."""
-    if "#" not in title:
-        dates = [one for one in typed.dates if not one.call.startswith(_MAKE_SUBOBJECTS)]
-    else:
-        dates = [one for one in typed.dates if _is_of(one, title)] or typed.dates
-    return typed._replace(dates=dates)

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import product
 from typing import Literal, NamedTuple
 
 from ...model.values import fold
-from ..wikipages.markup import unmarked, without_comments
+from ..wikipages.dates import listed_dates
+from ..wikipages.markup import QUERY, unmarked, without_comments
 
 Role = Literal["start", "end"]
 
@@ -18,7 +21,8 @@ _PIECE = re.compile(
 _NOT_WIKITEXT = re.compile(r"<(nowiki|pre)>[^<]*[|\[{][^<]*</\1>")
 _DATE = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d")
 _TIME = re.compile(r"\d:\d\d")
-_LONGEST = 100
+_STRUCK = re.compile(r"(?i)<(?:s|del|strike)>([^<]*\d[^<]*)</")
+_LONGEST, _MOST_JOINED = 100, 6
 _WORDS: dict[Role, set[str]] = {
     "start": {
         "start",
@@ -38,6 +42,9 @@ _WORDS: dict[Role, set[str]] = {
 
 class Typed(NamedTuple):
     text: str
+    """As the wiki reads it."""
+    shown: str
+    """As the page shows it, which is without what is struck out."""
     name: str
     """Of the argument or the property."""
     call: str
@@ -46,25 +53,24 @@ class Typed(NamedTuple):
     """The same for all the arguments of one call."""
 
 
-class _Call(NamedTuple):
+@dataclass
+class _Call:
     name: str
     place: int
+    days: list[Typed] = field(default_factory=list)
+    times: list[Typed] = field(default_factory=list)
+    """Those that stand without the other."""
+
+    def joined(self) -> Iterator[Typed]:
+        for day, time in product(self.days[:_MOST_JOINED], self.times[:_MOST_JOINED]):
+            text = f"{day.text} {time.text}"
+            yield Typed(text, text, f"{day.name} {time.name}", self.name, self.place)
 
 
 class TypedDates(NamedTuple):
     dates: list[Typed]
-    times: list[Typed]
-    """Those that stand without a day."""
-
-    def joined(self) -> list[Typed]:
-        """Each day with each time of its call, as a template may put them together."""
-        return [
-            day._replace(text=f"{day.text} {time.text}", name=f"{day.name} {time.name}")
-            for day in self.dates
-            if not _TIME.search(day.text)
-            for time in self.times
-            if time.place == day.place
-        ]
+    joined: list[Typed]
+    """Each day with each time of its call, as a template that we do not have may join them."""
 
 
 def typed_dates(wikitext: str) -> TypedDates:
@@ -73,30 +79,30 @@ def typed_dates(wikitext: str) -> TypedDates:
     found = TypedDates([], [])
     calls = [_Call("", -1)]
     for piece in _PIECE.finditer(text):
-        call, name, value = piece.groups()
-        if call is not None:
-            calls.append(_Call(call.strip(), piece.start()))
+        opening, name, value = piece.groups()
+        call = calls[-1]
+        if opening is not None:
+            calls.append(_Call(opening.strip(), piece.start()))
         elif value is None:
-            calls = calls[:-1] or calls
+            found.joined.extend(calls.pop().joined() if calls[1:] else ())
+        elif QUERY.match(call.name):
+            continue
         elif _DATE.search(value):
-            found.dates.extend(Typed(one, name or "", *calls[-1]) for one in _listed(value))
+            for read, shown in _listed(value):
+                found.dates.append(Typed(read, shown, name or "", call.name, call.place))
+                call.days += [] if _TIME.search(read) else found.dates[-1:]
         elif len(value) < _LONGEST and _TIME.search(value):
-            found.times.append(Typed(unmarked(value), name or "", *calls[-1]))
+            call.times.append(Typed(unmarked(value), "", name or "", call.name, call.place))
     return found
 
 
-def _listed(value: str) -> Iterator[str]:
-    """A value may list several dates, or be a record."""
-    value = unmarked(value)
-    parts = re.split("[;\n]", value)
-    if "," in value:  # "June 10, 2031" stays whole, since its first half has no year
-        each = (part.split(",") for part in parts)
-        parts = [one for own in each for one in (own if _are_dates(own) else [",".join(own)])]
-    return (part.strip() for part in parts if len(part) < _LONGEST and _DATE.search(part))
-
-
-def _are_dates(parts: list[str]) -> bool:
-    return all(_DATE.search(part) for part in parts)
+def _listed(value: str) -> Iterator[tuple[str, str]]:
+    """As the wiki reads each date, and as the page shows it. A value may list several."""
+    if struck := _STRUCK.search(value):
+        yield unmarked(struck[1]), unmarked(value)
+    for text in listed_dates(unmarked(value)):
+        if len(text) < _LONGEST and _DATE.search(text):
+            yield text, text
 
 
 @lru_cache(1024)

@@ -75,6 +75,9 @@ def _record(fields: list[Json], keep_title: bool) -> Value:
         if field.get("key") != "_LCODE"
         for item in field.get("item", ())
     ]
+    dates = [field for field in fields if field.get("typeid") == "_dat"]
+    if dates[1:] and not dates[0].get("item"):
+        return None  # an end alone is no date
     match items:
         case [StoredDate() as first, StoredDate() as last]:
             return StoredSpan(first, last)

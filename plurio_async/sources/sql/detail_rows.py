@@ -17,6 +17,8 @@ from .detail_fields import CLOSES, LANGUAGE, OPENS, PRICE_LABEL, WEEKDAY, takes_
 from .settings import Detail
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+CLOSED = "closed"
+_NO_LANGUAGE = {"", "*", "und", "zxx", "x-default", "default"}
 _NUMBERS = {0: set("0123456"), 1: set("01234567"), 2: set("1234567")}
 """By that of Monday. After a Monday of 1, Sunday is 7 or 0."""
 
@@ -58,7 +60,9 @@ class DetailReader:
                 values[field] = tuple(found) if has_several else found[0]
         problem = cells.get(PROBLEM)
         row = DetailRow(
-            key_of(cells[self._detail.key]), values, problem if isinstance(problem, Note) else None
+            join_key(cells[self._detail.key]),
+            values,
+            problem if isinstance(problem, Note) else None,
         )
         if LANGUAGE in self._columns:
             return _translation(row)
@@ -72,9 +76,9 @@ class DetailReader:
     def _put_hours(self, values: dict[str, Value]) -> None:
         """As they would be typed. A weekday with no time is closed, where times are mapped."""
         day, opens, closes = (values.pop(name, None) for name in (WEEKDAY, OPENS, CLOSES))
-        if OPENS in self._columns and opens is None and closes is None:
-            return
         times = "-".join(map(_as_clock, (opens,) if closes is None else (opens, closes)))
+        if OPENS in self._columns and not times:
+            times = CLOSED
         values["hours"] = f"{self._weekday(day)} {times}".strip()
 
     def _weekday(self, day: Value) -> str:
@@ -87,6 +91,12 @@ class DetailReader:
                 "Set `monday` to 0, 1 or 2."
             )
         return _WEEKDAYS[(int(text) - monday) % 7] if text in _NUMBERS[monday] else f"({text}?)"
+
+
+def join_key(value: Value) -> str:
+    """Drivers give a UUID in capitals, and the same as text in small letters."""
+    key = key_of(value)
+    return key.lower() if len(key) == 36 and key.count("-") == 4 else key
 
 
 def _as_clock(value: Value) -> str:
@@ -102,7 +112,8 @@ def _as_clock(value: Value) -> str:
 
 def _translation(row: DetailRow) -> DetailRow:
     given = row.values.pop(LANGUAGE, None)
-    if not (code := language_code(as_text(given))):
+    code = "" if key_of(given).lower() in _NO_LANGUAGE else language_code(as_text(given))
+    if code is None:
         remark = Reason.LANGUAGE_UNKNOWN(value=excerpt(given)) if row.values else None
         return row._replace(values={}, remark=remark)
     texts = {field: InLanguage(code, as_text(text)) for field, text in row.values.items()}

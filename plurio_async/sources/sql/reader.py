@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import aclosing
 
+from ...errors import SourceError
 from ...model.values import Row
 from ...pipes.fieldmap import FieldMap
 from ..contract import FIRST_BATCH, Context, Reader, Send, next_size
@@ -54,7 +55,10 @@ class SqlReader(Reader):
 
     async def _execute(self, name: str, query: str) -> Sequence[str]:
         with self.context.deadline.waiting(f"the {name} query"):
-            return await self._db.execute(query)
+            try:
+                return await self._db.execute(query)
+            except SourceError as error:
+                raise SourceError(f"the {name} query: {error}") from None
 
     async def _stream(self, name: str, pick: Pick, send: Send) -> None:
         size = FIRST_BATCH

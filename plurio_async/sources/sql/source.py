@@ -39,6 +39,9 @@ class SqlSource(SqlSettings, kw_only=True, frozen=True):
     def patience(self) -> float:
         return self.timeout
 
+    def own_dialect(self) -> Dialect:
+        return msgspec.structs.replace(self.dialect, rows_are_whole=bool(self.events.details))
+
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
         mapped = (
             configured | {"problem": [PROBLEM]} if _is_odbc(self.connection) else {**configured}

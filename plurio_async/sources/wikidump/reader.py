@@ -173,7 +173,7 @@ class DumpReader(Reader):
             values[key] = [text.partition(";")[0] for text in values[key]]
         for key in scan.records.intersection(values):
             is_a_span = key in map(column_key, (*form.starts, *form.ends))
-            values[key] = [text.replace(";", " - " if is_a_span else " ") for text in values[key]]
+            values[key] = [_as_one(text.split(";"), is_a_span) for text in values[key]]
         return values
 
     async def look_up(self, kind: Kind, keys: Sequence[str]) -> dict[str, list[Row]]:
@@ -194,6 +194,14 @@ class DumpReader(Reader):
                     cells = self._own_cells(kind, pages[key], uses[0])
                     found[key] = [as_row(self.context.maps[kind], cells)]
         return found
+
+
+def _as_one(fields: list[str], is_a_span: bool) -> str:
+    """A question mark leaves a field open. An end alone is no date."""
+    given = ["" if field.strip() == "?" else field.strip() for field in fields]
+    if is_a_span:
+        return given[0] and " - ".join(filter(None, given))
+    return " ".join(filter(None, given))
 
 
 def _problem(page: Summary) -> Note | None:

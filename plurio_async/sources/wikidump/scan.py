@@ -15,6 +15,7 @@ from ...support.threads import in_threads
 from ...support.workers import Workers
 from ..wikipages.columns import FREE_TEXT
 from ..wikipages.facts import Facts, ReadFacts, template_key
+from ..wikipages.markup import without_queries
 from ..wikipages.site import CATEGORY, PROPERTY, WikiSite
 from .pages import Dump, Page, normal_title
 
@@ -135,6 +136,7 @@ class Scan:
 
     def _summary(self, page: Page) -> Summary:
         text = _HIDDEN.sub("", page.text) if "<" in page.text else page.text
+        text = without_queries(text)
         redirect, shown = _REDIRECT.match(text), _DISPLAY_TITLE.findall(text)
         return Summary(
             page.timestamp,

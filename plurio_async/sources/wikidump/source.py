@@ -17,7 +17,7 @@ from .settings import DumpSettings
 
 
 class DumpSource(DumpSettings, kw_only=True, frozen=True):
-    dialect = Dialect(has_pages=True, names_languages=True)
+    dialect = Dialect(has_pages=True, names_languages=True, rows_are_whole=True)
     usual_name = "wiki"
 
     def reader(self, context: Context) -> Reader:

@@ -31,6 +31,7 @@ _HOURS_FROM_UTC = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT":
 _HOURS_FROM_UTC |= {"PST": -8, "PDT": -7, "BST": 1, "WET": 0, "WEST": 1, "EET": 2, "EEST": 3}
 """Elsewhere some of these have two meanings, but on a wiki they have one."""
 _ABBREVIATION = re.compile(rf"(?<= )(?:{'|'.join(_HOURS_FROM_UTC)})$")
+_HAS_A_YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d")
 _ERA = re.compile(r" (?:AD|CE)\b")
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -113,6 +114,15 @@ class WikiDates:
         if not any(map(str.isalpha, parts.rest)):
             return Meant(plain)
         return Meant(plain, (Reason.WORDS_IN_DATE(value=excerpt(typed), read=plain),))
+
+
+def listed_dates(text: str) -> list[str]:
+    """A comma divides dates too, but not "June 10, 2031", whose first half has no year."""
+    found: list[str] = []
+    for part in re.split("[;\n]", text):
+        pieces = part.split(",")
+        found += pieces if all(map(_HAS_A_YEAR.search, pieces)) else [part]
+    return list(filter(None, map(str.strip, found)))
 
 
 def iso_text(day: date, clock: int | None) -> str:

@@ -1,17 +1,20 @@
 """What a page's wikitext states: template arguments, properties and subobjects."""
 
 import re
+from collections.abc import Callable
 from typing import Any, TypedDict
 
 from ...pipes.fieldmap import column_key
 from ...pipes.wikitext import parse
 from ...support.jobs import Job
-from .markup import without_comments
+from .markup import without_comments, without_queries
 from .site import TEMPLATE, WikiSite
 
 Values = dict[str, list[str]]
 """By the `column_key` of an argument or a property."""
 
+_OF_A_SERIES = {"property", "start", "end", "limit", "unit", "period", "week number"}
+_OF_A_SERIES |= {"include", "exclude"}
 _FUNCTION = re.compile(r"\{\{\s*(#set|#subobject|#set_recurring_event)\s*:", re.I)
 
 
@@ -41,8 +44,9 @@ class ReadFacts(Job[list[str], list[Facts]], frozen=True):
 
 
 def read_facts(text: str, templates: frozenset[str], site: WikiSite) -> Facts:
+    stated = without_queries(without_comments(text))
     # To the library, the first argument of a parser function would be part of its name.
-    tree = parse(_FUNCTION.sub(r"{{\1|", _stating_part(without_comments(text))))
+    tree = parse(_FUNCTION.sub(r"{{\1|", _stating_part(stated)))
     if tree is None:
         return {"unreadable": True}
     facts: Facts = {"properties": {}, "templates": [], "subobjects": [], "series": []}
@@ -77,7 +81,8 @@ def _add_template(facts: Facts, name: str, node: Any, templates: frozenset[str])
         _assign(facts["properties"], node.params)
     elif name in ("#subobject", "#set recurring event"):
         named = node.params and not node.params[0].showkey
-        values = _assign({}, node.params[1:] if named else node.params)
+        key = column_key if name == "#subobject" else _key_in_a_series
+        values = _assign({}, node.params[1:] if named else node.params, key)
         if name == "#subobject":
             label = str(node.params[0].value).strip() if named else ""
             facts["subobjects"].append(("" if label == "-" else label, values))
@@ -85,7 +90,14 @@ def _add_template(facts: Facts, name: str, node: Any, templates: frozenset[str])
             facts["series"].append(values)
 
 
-def _assign(values: Values, parameters: list[Any]) -> Values:
+def _key_in_a_series(name: str) -> str:
+    """The function's own `end` gets a "#" in front, and so differs from a property `End`."""
+    return f"#{name}" if name in _OF_A_SERIES else column_key(name)
+
+
+def _assign(
+    values: Values, parameters: list[Any], key: Callable[[str], str] = column_key
+) -> Values:
     """`+sep=;` splits the value before it, and a bare value continues the property before it."""
     current: list[str] = []
     for parameter in parameters:
@@ -94,7 +106,7 @@ def _assign(values: Values, parameters: list[Any]) -> Values:
             separator = value if name == "+sep" and value else ","
             current[-1:] = [part.strip() for last in current[-1:] for part in last.split(separator)]
         elif parameter.showkey:
-            current = values.setdefault(column_key(name), [])
+            current = values.setdefault(key(name), [])
             current.append(value)
         elif value:
             current.append(value)

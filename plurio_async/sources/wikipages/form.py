@@ -10,7 +10,7 @@ from .columns import FREE_TEXT, RULE
 from .dates import Meant, WikiDates
 from .facts import Values
 from .markup import unmarked
-from .recurring import OWN_ARGUMENTS, argument, repeating
+from .recurring import argument, repeating
 from .rows import Cells, as_cell, columns_of
 
 
@@ -56,13 +56,8 @@ class Form:
         column = next((one for one in self.starts if self._keys[one] == repeated), None)
         if column is None:
             return None
-        others = {name: texts for name, texts in call.items() if name not in OWN_ARGUMENTS}
-        return self.repeated(self.cells(others, title), column, call)
-
-    def repeated(self, cells: Cells, column: str, call: Values) -> Cells:
-        """The cells, with the start and the rule that the call gives."""
         start, rule, remarks = repeating(call, self.dates)
-        cells = cells | {RULE: rule or None}
+        cells = self.cells(call, title) | {RULE: rule or None}
         put_dates(cells, column, [Meant(start, remarks)])
         return cells
 

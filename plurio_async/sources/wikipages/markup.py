@@ -5,6 +5,9 @@ import re
 
 from ...support.markup import without_struck
 
+QUERY = re.compile(r"(?i)#(?:ask|show|concept|compound_query|calendar|queryformlink)\b")
+"""The functions whose [[conditions]] say nothing of the page on which they stand."""
+
 _ANY_MARKUP = re.compile(r"[\[<&{]|''")
 _LINK = re.compile(r"\[\[(?:[^\[\]|]*::)?:?([^\[\]|]*)(?:\|([^\[\]]*))?\]\]")
 _EXTERNAL_LINK = re.compile(r"\[(https?://[^\s\[\]]+)[^\[\]]*\]")
@@ -18,6 +21,21 @@ _EMPTY_SECTION = re.compile(r"^(=+)[^=\n].*\n?(?=\s*\Z|\s*^\1[^=])", re.M)
 
 def without_comments(text: str) -> str:
     return _COMMENT.sub("", text) if "<" in text else text
+
+
+def without_queries(text: str) -> str:
+    if not QUERY.search(text):
+        return text
+    kept, depth, done = [], 0, 0
+    for brace in _BRACES.finditer(text):
+        if brace[0] == "{{" and (
+            depth or QUERY.match(text[brace.end() : brace.end() + 30].lstrip())
+        ):
+            kept += [] if depth else [text[done : brace.start()]]
+            depth += 1
+        elif brace[0] == "}}" and depth:
+            depth, done = depth - 1, brace.end()
+    return "".join(kept) + ("" if depth else text[done:])
 
 
 def unmarked(text: str, by_label: bool = False, one_page: bool = False) -> str:

@@ -10,12 +10,9 @@ from dateutil.rrule import rrulestr
 
 from ...model import Note
 from ...pipes.dates import Moment
-from .dates import WikiDates, iso_text, wall_time
+from .dates import WikiDates, iso_text, listed_dates, wall_time
 from .facts import Values
-
-OWN_ARGUMENTS = {"property", "start", "end", "limit", "unit", "period", "week number"}
-OWN_ARGUMENTS |= {"include", "exclude"}
-"""Any other argument is a property of each date."""
+from .markup import unmarked
 
 _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
@@ -47,13 +44,6 @@ class Rhythm(NamedTuple):
         found: datetime = rrulestr(rule, dtstart=wall_time(first.replace(day=1), 0))[0]
         return found.date()
 
-    def days(self, first: date) -> Iterator[date]:
-        """Without end."""
-        yield first
-        after = max(first, self.in_the_first_month(first))
-        steps = rrulestr(self.rule(first), dtstart=wall_time(first, 0))
-        yield from (step.date() for step in steps if step.date() > after)
-
 
 class Repeating(NamedTuple):
     start: str | Note
@@ -62,18 +52,17 @@ class Repeating(NamedTuple):
 
 
 def argument(call: Values, name: str, default: str = "") -> str:
-    return next(filter(None, reversed(call.get(name, ()))), default)
+    return next(filter(None, reversed(call.get(f"#{name}", ()))), default)
 
 
 def listed(call: Values, name: str) -> list[str]:
     """The dates in `include` or `exclude`."""
-    parts = (part.strip() for text in call.get(name, ()) for part in text.split(";"))
-    return list(filter(None, parts))
+    return [one for text in call.get(f"#{name}", ()) for one in listed_dates(text)]
 
 
 def repeating(call: Values, dates: WikiDates) -> Repeating:
     """What cannot be read goes into the rule as typed, so that the pipes report it."""
-    start = dates.meant(argument(call, "start"))
+    start = dates.meant(unmarked(argument(call, "start")))
     first = dates.moment(start.date)
     if first is None:
         return Repeating(start.date, "", start.remarks)

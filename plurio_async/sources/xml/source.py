@@ -5,6 +5,8 @@ from typing import Self
 
 from ...errors import require
 from ...model import Kind
+from ..contract import Context, Reader
+from ..documents.reader import DocumentReader
 from ..documents.settings import DocumentSource
 from ..documents.syntax import Syntax
 from ..files import source_file
@@ -15,6 +17,9 @@ from .documents import XmlFile, XmlSyntax
 class XmlSource(DocumentSource, kw_only=True, frozen=True):
     def syntax(self, kind: Kind) -> Syntax:
         return XmlSyntax()
+
+    def reader(self, context: Context) -> Reader:
+        return DocumentReader(self, context)
 
     def checked(self, key: str, folder: Path) -> Self:
         for kind in self.sections():
