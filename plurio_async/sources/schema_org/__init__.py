@@ -1,0 +1,1 @@
+"""schema.org events in the JSON-LD of web pages and files."""

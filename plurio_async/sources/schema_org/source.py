@@ -1,0 +1,80 @@
+"""The settings of a web page or a file with schema.org events."""
+
+from pathlib import Path
+from typing import Self
+from urllib.parse import urljoin
+
+from ...errors import require
+from ...model import Kind
+from ...pipes.fieldmap import supplied
+from ...pipes.rules import Dialect
+from ...support.settings import Text
+from ..contract import Context, FileSource, Mapped, Reader
+from ..mapping import PROBLEM, REMARKS
+from ..samples import Origin, Probing, Table
+
+_FIELDS = (
+    *("id", "title", "subtitle", "description", "start", "end", "hours", "recurrence", "status"),
+    *("place", "place_address", "place_street", "place_postcode", "place_city", "place_country"),
+    *("place_latitude", "place_longitude", "online_url", "price", "free", "ticket_url", "url"),
+    *("ages", "age_min", "age_max", "categories", "organisers", "people"),
+    *("pictures", "picture_credit"),
+)
+"""Those that the reader fills, each in a column of its name."""
+_SUPPLIED = {"problem": PROBLEM, "remarks": REMARKS}
+_TRANSLATED = {name: supplied(f"{name}s") for name in ("title", "subtitle", "description")}
+FIELD_IN = {supplied(name): name for name in ("titles", "subtitles", "descriptions")} | {
+    column: name for name, column in _SUPPLIED.items()
+}
+"""What the reader calls the value of each column that has another name."""
+
+
+class SchemaOrgSource(FileSource, kw_only=True, frozen=True):
+    follow: Text | None = None
+
+    dialect = Dialect(end_may_close_a_series=False)
+    usual_name = "website"
+    locating_keys = "`path` and `follow`"
+
+    def reader(self, context: Context) -> Reader:
+        from .reader import SchemaOrgReader
+
+        return SchemaOrgReader(self, context)
+
+    def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
+        columns = {name: name for name in _FIELDS} | _SUPPLIED
+        return {name: [column] for name, column in columns.items()}
+
+    def in_any_language(self, kind: Kind) -> Mapped:
+        return {name: [column] for name, column in _TRANSLATED.items()}
+
+    def prefix(self) -> str:
+        """`follow` as a whole address. Empty if it is not set, or is none."""
+        from .scope import page_address
+
+        follow = self.follow or ""
+        if follow.startswith("/") and (page := page_address(self.path)):
+            follow = urljoin(page, follow)
+        return page_address(follow)
+
+    def checked(self, key: str, folder: Path) -> Self:
+        require(not self.events.fields, f"{key}.events.fields", "schema.org needs no mapping.")
+        require(len(self.sections()) == 1, key, "places and people come with the events.")
+        require(
+            not self.follow or self.prefix(),
+            f"{key}.follow",
+            'expected the start of an address, such as "https://example.org/'
+            'events/". If `path` is a URL, "/events/" will do.',
+        )
+        return self
+
+    @classmethod
+    def at(cls, address: Origin, guess: bool) -> Self | None:
+        location = address.location
+        sure = address.ending in ("html", "htm", "jsonld")
+        return cls(path=location) if location and (sure or (guess and location.is_url)) else None
+
+    async def probe(self, probing: Probing) -> list[Table]:
+        from .probe import probe
+
+        return [await probe(self, probing)]
