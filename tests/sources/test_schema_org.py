@@ -188,7 +188,7 @@ def test_a_schedule_that_is_not_understood_costs_its_event(site):
         {"byDay": "PublicHolidays"},
         {"repeatFrequency": "PT2H"},
         {"scheduleTimezone": "Mars/Base"},
-        {"exceptDate": "Easter"},
+        {"exceptDate": "05/06/2031"},
         {"byMonth": 2, "byMonthDay": 30},
         {"byMonthDay": "first"},
     ]

@@ -17,7 +17,7 @@ from tests.support.site import causes as causes_of
 
 
 class Website:
-    """A page is its HTML, a status, or a redirect's target in a tuple."""
+    """A page is its HTML, a status, a redirect's target in a tuple, or None to keep silent."""
 
     def __init__(self):
         self.pages, self.requests = {}, []
@@ -25,6 +25,8 @@ class Website:
     async def handle(self, request):
         self.requests.append((request.raw_path, request.headers, time.monotonic()))
         answer = self.pages.get(request.path_qs, 404)
+        if answer is None:
+            await asyncio.sleep(60)
         if isinstance(answer, int):
             return web.Response(status=answer)
         if isinstance(answer, tuple):
@@ -84,9 +86,10 @@ def test_headers_and_the_login_stay_with_the_origin_of_path(site, website):
     assert all(h["X-Key"] == "sesame" and h["Authorization"] for _, h, _ in website.requests)
     other = Website()
     with serving(other.handle) as address:
-        other.pages["/e/d"], website.pages["/list"] = page(event("D")), links(f"{address}/e/d")
+        other.pages["/e/d"] = page(event("D"))
+        website.pages["/list"] += links(f"{address}/e/d")
         site.source["follow"] = address
-        assert run(site).keys() == {"D"}
+        assert run(site).keys() == {"C", "D"}
     assert not any("X-Key" in h or "Authorization" in h for _, h, _ in other.requests)
 
 
@@ -122,6 +125,20 @@ def test_a_page_that_fails_is_no_deletion(site, website, failure):
     website.pages["/e/b"] = failure
     for _ in range(2):
         assert (run(site), noted(site)) == (before, 1)
+
+
+def test_a_silent_page_does_not_use_up_the_time(site, website):
+    before = run(site)
+    site.source["timeout"], website.pages["/e/a"] = 5, None
+    assert (run(site), noted(site)) == (before, 1)
+
+
+def test_a_list_that_loses_its_json_ld_fails_the_source(site, website):
+    without = website.pages["/list"]
+    website.pages["/list"] += page(event("Only listed"))
+    assert len(run(site)) == 3
+    website.pages["/list"] = without
+    assert "no JSON-LD" in run(site)
 
 
 @pytest.mark.parametrize("status", [404, 410])

@@ -11,7 +11,7 @@ from ...pipes.occurrences import clock_text
 from ...pipes.recurrence import read_recurrence
 from ...pipes.time_columns import opening_or_typed
 from .graph import Node
-from .schedules import WEEKDAYS, Schedule, duration_of, read_schedule, without_offset
+from .schedules import WEEKDAYS, EventSchedule, duration_of, read_schedule, without_offset
 
 Fields = dict[str, Value]
 
@@ -25,7 +25,7 @@ def dates_of(event: Node, zone: ZoneInfo, as_single_dates: bool) -> list[Fields]
     if not nodes:
         return [_start_and_end(event)]
     try:
-        periods: dict[tuple[date, date | None], list[Schedule]] = {}
+        periods: dict[tuple[date, date | None], list[EventSchedule]] = {}
         for node in nodes:
             one = read_schedule(node, event, zone)
             periods.setdefault((one.first, one.last), []).append(one)
@@ -52,7 +52,7 @@ def _start_and_end(event: Node) -> Fields:
     return {"start": starts or None, "end": ends or None}
 
 
-def _with_weekly_hours(schedules: list[Schedule], zone: ZoneInfo) -> Fields | None:
+def _with_weekly_hours(schedules: list[EventSchedule], zone: ZoneInfo) -> Fields | None:
     """One period, if the schedules, which have the same days, say no more than its hours."""
     week: dict[int, set[str]] = {}
     closed = {day for one in schedules for day in one.closed_days}
@@ -75,7 +75,7 @@ def _with_weekly_hours(schedules: list[Schedule], zone: ZoneInfo) -> Fields | No
     return {"start": (first.isoformat(),), "end": (last.isoformat(),), "hours": text}
 
 
-def _with_a_rule(schedule: Schedule) -> Fields:
+def _with_a_rule(schedule: EventSchedule) -> Fields:
     """A rule's start counts as a date, so it must be the first that the rule gives."""
     first, lines = schedule.first, []
     if schedule.rule:

@@ -1,5 +1,6 @@
 """Which sightings are of one event, and its id. That depends on the pages alone."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -7,6 +8,8 @@ from ...model.values import Value, as_text, name_key
 from ...pipes.identity import derived_key
 from .scope import page_address
 from .sightings import Identity, Sighting, Whence
+
+_HOME_PAGE = re.compile(r"(?:https?://|www\.)[^/?#]+/?", re.I)
 
 
 def by_event(sightings: list[Sighting]) -> dict[str, list[Sighting]]:
@@ -35,8 +38,8 @@ def by_event(sightings: list[Sighting]) -> dict[str, list[Sighting]]:
 def _names(identity: Identity) -> Iterator[str]:
     """The best first. An `@id` comes last, since a series often has one for each date."""
     url = identity.url.partition("://")[2].removeprefix("www.").removesuffix("/") or identity.url
-    if identity.url.count("/") == 2 + identity.url.endswith("/") and "?" not in url:
-        url = ""  # a home page
+    if _HOME_PAGE.fullmatch(identity.url):
+        url = ""
     return filter(None, (identity.identifier, url, identity.node_id))
 
 

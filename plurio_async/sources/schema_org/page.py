@@ -21,13 +21,13 @@ class PageFailure(Exception):
     """A page cannot be had or read. The message says why."""
 
 
-class Page(NamedTuple):
+class ParsedPage(NamedTuple):
     graph: Graph
     has_json_ld: bool
     links: list[str]
 
 
-def read_page(content: bytes, content_type: str, address: str) -> Page:
+def read_page(content: bytes, content_type: str, address: str) -> ParsedPage:
     """Relative addresses start at `address`, which may be empty."""
     text = _decoded(content, content_type)
     graph, blocks, links = Graph(address), [text], []
@@ -35,7 +35,7 @@ def read_page(content: bytes, content_type: str, address: str) -> Page:
         markup = _END.sub("", text).encode()  # a browser reads on after it, and lxml would not
         root = etree.HTML(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True))
         if root is None:
-            return Page(graph, False, [])
+            return ParsedPage(graph, False, [])
         if not address:
             graph.base = root.xpath("string(//link[@rel='canonical']/@href)")
         graph.base = graph.absolute(root.xpath("string(//base/@href)"))
@@ -46,7 +46,7 @@ def read_page(content: bytes, content_type: str, address: str) -> Page:
     are_json_ld = [_add(block.strip(), graph) for block in blocks if block.strip()]
     graph.resolve()
     links += (url for node in graph.nodes for key in ("url", "item") for url in node.urls(key))
-    return Page(graph, any(are_json_ld), links)
+    return ParsedPage(graph, any(are_json_ld), links)
 
 
 def _leads_to_a_page(element: etree._Element) -> bool:

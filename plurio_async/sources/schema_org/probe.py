@@ -9,7 +9,7 @@ from ..contract import FileSource
 from ..samples import SAMPLE, Probing, Table, sampled
 from .crawl import pages_under
 from .events import events_in
-from .page import Page
+from .page import ParsedPage
 from .robots import robots_of
 from .visits import Visitor, first_page
 
@@ -45,7 +45,7 @@ def _likeliest_folders(addresses: list[str], probing: Probing) -> list[tuple[str
     return [(name, folders[name]) for name in order[:_MOST_FOLDERS]]
 
 
-def _sample(page: Page) -> Table | None:
+def _sample(page: ParsedPage) -> Table | None:
     events = islice(events_in(page.graph), SAMPLE)
     rows = [[event.node.text(name) for name in _HEADER] for event in events]
     return sampled("events", {}, _HEADER, rows) if rows else None

@@ -6,17 +6,21 @@ from contextlib import aclosing
 from ...errors import SourceError
 from ...model import Reason
 from ...model.values import Row
-from ..contract import Reader, Send
+from ..contract import Context, FileSource, Reader, Send
+from .columns import FIELD_IN
 from .crawl import crawl
 from .identity import by_event
 from .merging import rows_of
 from .sightings import Sighting, sightings_in
-from .source import FIELD_IN, SchemaOrgSource
 from .visits import NO_JSON_LD
 
 
 class SchemaOrgReader(Reader):
-    settings: SchemaOrgSource
+    settings: FileSource
+
+    def __init__(self, settings: FileSource, prefix: str, context: Context) -> None:
+        super().__init__(settings, context)
+        self._prefix = prefix
 
     async def read(self, send: Send) -> None:
         settings, context = self.settings, self.context
@@ -24,7 +28,7 @@ class SchemaOrgReader(Reader):
         keeps_markup = settings.events.description_format is not None
         sightings: list[Sighting] = []
         has_json_ld = False
-        async with aclosing(crawl(settings, settings.prefix(), context)) as visits:
+        async with aclosing(crawl(settings, self._prefix, context)) as visits:
             async for page, whence in visits:
                 has_json_ld |= page.has_json_ld
                 found = sightings_in(page.graph, whence, context.zone, country, keeps_markup)

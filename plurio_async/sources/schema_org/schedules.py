@@ -21,7 +21,7 @@ _DAY_WITH_OFFSET = re.compile(r"(\d{4}-\d\d-\d\d)(?:Z|\+\d\d:\d\d|-\d\d:00)")
 _OFFSET = re.compile(r"(?<=:\d\d)[+-]\d\d:?\d\d$")
 
 
-class Schedule(NamedTuple):
+class EventSchedule(NamedTuple):
     zone: ZoneInfo
     first: date
     last: date | None
@@ -53,7 +53,7 @@ def duration_of(node: Node) -> timedelta | None:
     return timedelta(hours=hours, minutes=minutes, seconds=seconds) or None
 
 
-def read_schedule(node: Node, event: Node, usual_zone: ZoneInfo) -> Schedule:
+def read_schedule(node: Node, event: Node, usual_zone: ZoneInfo) -> EventSchedule:
     """The event's own start and end stand in for what the schedule leaves out."""
     zone = _zone(node) or usual_zone
     begins, ends = _moment(event, "startDate", zone), _moment(event, "endDate", zone)
@@ -82,7 +82,7 @@ def read_schedule(node: Node, event: Node, usual_zone: ZoneInfo) -> Schedule:
         weekdays = _plain_weekdays(parts, start.day)
     rule = ";".join(f"{name}={value}" for name, value in parts.items())
     last = end.day if end else None
-    return Schedule(zone, start.day, last, opens, closes, rule, exceptions, closed, weekdays)
+    return EventSchedule(zone, start.day, last, opens, closes, rule, exceptions, closed, weekdays)
 
 
 def _refusal(name: str, value: Value) -> Unreadable:
@@ -105,6 +105,9 @@ def _zone(node: Node) -> ZoneInfo | None:
 
 
 def _read(value: Value, name: str, zone: ZoneInfo) -> _DayAndTime:
+    """Only in ISO's order, since nothing here says whether 05/06 has its day first."""
+    if not re.match(r"\s*\d{4}", as_text(value)):
+        raise _refusal(name, value)
     try:
         [(moment, end)] = read_dates(without_offset(as_text(value)), zone)
     except ValueError:  # unreadable, or not one date

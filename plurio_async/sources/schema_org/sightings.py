@@ -36,7 +36,7 @@ class Identity(NamedTuple):
     node_id: str
 
 
-class Extent(NamedTuple):
+class DaysCovered(NamedTuple):
     first: date
     clock: int | None
     last: date
@@ -48,7 +48,7 @@ class Sighting:
     identity: Identity
     details: Fields
     dates: list[Fields]
-    extent: Extent | None
+    extent: DaysCovered | None
     """None if it has no readable start."""
     has_a_schedule: bool
     has_parts: bool
@@ -88,7 +88,7 @@ def _names(event: Node, page: Whence) -> tuple[str, str, str]:
     return next(each, "").strip(), url, node_id
 
 
-def _extent(dates: Fields, zone: ZoneInfo) -> Extent | None:
+def _extent(dates: Fields, zone: ZoneInfo) -> DaysCovered | None:
     moments = []
     for value in several((dates.get("start"), dates.get("end"))):
         try:
@@ -96,4 +96,6 @@ def _extent(dates: Fields, zone: ZoneInfo) -> Extent | None:
         except Unreadable:
             break
     days = [moment.day for moment in moments if moment.day]
-    return Extent(days[0], moments[0].clock, max(days)) if days and dates.get("start") else None
+    return (
+        DaysCovered(days[0], moments[0].clock, max(days)) if days and dates.get("start") else None
+    )

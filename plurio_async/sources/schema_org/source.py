@@ -6,27 +6,11 @@ from urllib.parse import urljoin
 
 from ...errors import require
 from ...model import Kind
-from ...pipes.fieldmap import supplied
 from ...pipes.rules import Dialect
 from ...support.settings import Text
 from ..contract import Context, FileSource, Mapped, Reader
-from ..mapping import PROBLEM, REMARKS
 from ..samples import Origin, Probing, Table
-
-_FIELDS = (
-    *("id", "title", "subtitle", "description", "start", "end", "hours", "recurrence", "status"),
-    *("place", "place_address", "place_street", "place_postcode", "place_city", "place_country"),
-    *("place_latitude", "place_longitude", "online_url", "price", "free", "ticket_url", "url"),
-    *("ages", "age_min", "age_max", "categories", "organisers", "people"),
-    *("pictures", "picture_credit"),
-)
-"""Those that the reader fills, each in a column of its name."""
-_SUPPLIED = {"problem": PROBLEM, "remarks": REMARKS}
-_TRANSLATED = {name: supplied(f"{name}s") for name in ("title", "subtitle", "description")}
-FIELD_IN = {supplied(name): name for name in ("titles", "subtitles", "descriptions")} | {
-    column: name for name, column in _SUPPLIED.items()
-}
-"""What the reader calls the value of each column that has another name."""
+from .columns import COLUMNS, TRANSLATED
 
 
 class SchemaOrgSource(FileSource, kw_only=True, frozen=True):
@@ -39,14 +23,13 @@ class SchemaOrgSource(FileSource, kw_only=True, frozen=True):
     def reader(self, context: Context) -> Reader:
         from .reader import SchemaOrgReader
 
-        return SchemaOrgReader(self, context)
+        return SchemaOrgReader(self, self.prefix(), context)
 
     def mapped(self, kind: Kind, configured: Mapped) -> Mapped:
-        columns = {name: name for name in _FIELDS} | _SUPPLIED
-        return {name: [column] for name, column in columns.items()}
+        return {name: [column] for name, column in COLUMNS.items()}
 
     def in_any_language(self, kind: Kind) -> Mapped:
-        return {name: [column] for name, column in _TRANSLATED.items()}
+        return {name: [column] for name, column in TRANSLATED.items()}
 
     def prefix(self) -> str:
         """`follow` as a whole address. Empty if it is not set, or is none."""

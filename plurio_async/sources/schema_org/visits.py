@@ -12,7 +12,7 @@ from ..downloads import Download
 from ..files import SourceFile, downloaded, opened, source_file
 from ..samples import Probing
 from .events import events_in
-from .page import Page, PageFailure, read_page
+from .page import PageFailure, ParsedPage, read_page
 from .robots import LARGEST_PAGE, Robots, patience_for_a_page, with_login
 from .scope import is_under, page_address
 from .sightings import Whence
@@ -22,7 +22,7 @@ NO_JSON_LD = "it has no JSON-LD, like a login or an error page"
 
 
 class Visit(NamedTuple):
-    page: Page
+    page: ParsedPage
     whence: Whence
 
 
@@ -33,17 +33,20 @@ async def first_page(settings: FileSource, base: str, fetching: Context | Probin
         if not path.is_url:
             async with source_file(path, fetching, settings) as file:
                 return Visit(await run(_read_first, file, "", base), Whence((), True))
+        copy = fetching.downloads.last_copy(path, settings.headers_for(path))
         async with downloaded(path, fetching, settings, keep="always") as download:
             file, address = await opened(download, path, fetching), page_address(download.url)
             kind = download.headers.get("content-type", "")
             # The query may hold a key, which must not get into a published link.
             page = await run(_read_first, file, kind, address.partition("?")[0])
+            if not page.has_json_ld and copy and await run(_has_events, copy):
+                raise PageFailure(NO_JSON_LD)
             return Visit(page, Whence((page_address(path), address), True))
     except PageFailure as failure:
         raise SourceError(f"{path.shown}: {failure}") from None
 
 
-def _read_first(file: SourceFile, content_type: str, address: str) -> Page:
+def _read_first(file: SourceFile, content_type: str, address: str) -> ParsedPage:
     with file.open() as stream:
         content = stream.read(LARGEST_FIRST_PAGE + 1)
     if len(content) > LARGEST_FIRST_PAGE:
@@ -109,7 +112,7 @@ class Visitor:
             return Visit(page, Whence((address, page_address(download.url)), False))
 
 
-def _read(download: Download) -> Page:
+def _read(download: Download) -> ParsedPage:
     kind = download.headers.get("content-type", "")
     return read_page(download.path.read_bytes(), kind, page_address(download.url))
 
