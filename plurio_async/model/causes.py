@@ -46,6 +46,8 @@ SEVERAL_VALUES = _cause("several values for one field", "Keep one value.")
 UNKNOWN_ENTRY = _cause("unknown place, person or organisation", "Add it, or correct the key.")
 NO_PICTURE = _cause("missing picture", "Upload the picture, or correct its name.")
 PICTURES_UNCHECKED = _cause("pictures not checked", "Check the picture server.")
+BAD_PAGE = _cause("linked page not read", "Mend the page or the link to it, or narrow `follow`.")
+NO_MARKUP = _cause("no events in the JSON-LD", "If each event has a page of its own, set `follow`.")
 UNUSED_PROPERTY = _cause("property that no page has", "Check its spelling in the configuration.")
 UNUSED_CATEGORY = _cause(
     "category or template that no page has", "Check its spelling in the configuration."

@@ -169,6 +169,13 @@ class Reason(Enum):
     CALENDAR_ZONE = _Wording('The time zone "{name}" is unknown.')
     CALENDAR_PERIODS = _Wording("Its RDATE gives periods, which cannot be read.")
     CALENDAR_RANGE = _Wording("A change to all following dates (RANGE) cannot be read.")
+    SCHEDULE_UNREADABLE = _Wording("Its eventSchedule {why}.", causes.BAD_ROW)
+    SCHEDULE_VALUE = _Wording('has no usable {name}: "{value}"')
+    NO_EVENTS_MARKED_UP = _Wording("There is JSON-LD, but it has no events.", causes.NO_MARKUP)
+    PAGE_FROM_A_COPY = _Wording("{page}: {error}. Its last copy is used.", causes.BAD_PAGE)
+    PAGE_NOT_READ = _Wording("{page}: {error}. There is no copy of it.", causes.BAD_PAGE)
+    PAGE_GONE = _Wording("{page} is linked, but gone (HTTP {status}).", causes.BAD_PAGE)
+    PAGE_FORBIDDEN = _Wording("{page} is not read, as robots.txt asks.", causes.BAD_PAGE)
 
     # Status and dates.
     PUBLISHED_UNREADABLE = _Wording(

@@ -11,4 +11,5 @@ SOURCE_TYPES = Registry(
     ical="ical.source:CalendarSource",
     json="json.source:JsonSource",
     xml="xml.source:XmlSource",
+    schema_org="schema_org.source:SchemaOrgSource",
 )
