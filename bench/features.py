@@ -9,28 +9,17 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from tests.support.site import ALL_OUTPUTS, toml
+from tests.support.site import ALL_OUTPUTS
 from tests.support.smtp import mail_server
 
 from . import inputs
-from .measure import PLURIO, SHARED, heading, judge, measure, row
+from .inputs import PLURIO_OUTPUT, configure
+from .measure import PLURIO, heading, judge, measure, row
 from .targets import PROBES, fetch, server
 
 SIZES = (2_000, 20_000)
-PLURIO_OUTPUT = {
-    "path": "out/plurio.xml",
-    "localisations": str(SHARED / "plurio/localisations-luxembourg.xml"),
-}
 Timing = tuple[str, float, float | None]
 """The work, and its seconds through the command and through the API."""
-
-
-def configure(folder: Path, source: object, outputs: object, **more: object) -> Path:
-    settings = {"store": "out/plurio.db", "sources": {"s": source}, "outputs": outputs} | more
-    (path := folder / "config.toml").write_text(
-        "".join(f"{k} = {toml(v)}\n" for k, v in settings.items())
-    )
-    return path
 
 
 def both_ways(work: str, config: Path, count: int | None, keep_store: bool = False) -> Timing:
@@ -55,6 +44,9 @@ def timings(folder: Path, count: int) -> Iterator[Timing]:
         name: partial(inputs.write_table, folder / f"a.{name}", count) for name in ("csv", "xlsx")
     }
     sources["iCalendar source"] = partial(inputs.write_calendar, folder / "a.ics", count)
+    sources["JSON source"] = partial(inputs.write_json, folder / "a.json", count)
+    sources["XML source"] = partial(inputs.write_xml, folder / "a.xml", count)
+    sources["schema.org source"] = partial(inputs.write_schema_org, folder / "a.jsonld", count)
     made = {work: write() for work, write in sources.items()}
     for work, source in made.items():
         yield both_ways(work, configure(folder, source, {"plurio": PLURIO_OUTPUT}), count)

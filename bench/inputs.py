@@ -1,6 +1,7 @@
 """Made-up inputs, unlike the museum generator's: the product is not tuned to them."""
 
 import csv
+import json
 import random
 import sqlite3
 from collections.abc import Iterator
@@ -8,6 +9,12 @@ from contextlib import closing
 from datetime import date, timedelta
 from html import escape
 from pathlib import Path
+
+from lxml import etree
+
+from tests.support.site import toml
+
+from .measure import SHARED
 
 COLUMNS = (
     *("id", "title", "start", "start_time", "recurrence", "description", "price", "url", "phone"),
@@ -20,6 +27,18 @@ SHAPES = (
     "a place per event",
     "many recurrences",
 )
+PLURIO_OUTPUT = {
+    "path": "out/plurio.xml",
+    "localisations": str(SHARED / "plurio/localisations-luxembourg.xml"),
+}
+
+
+def configure(folder: Path, source: object, outputs: object, **more: object) -> Path:
+    settings = {"store": "out/plurio.db", "sources": {"s": source}, "outputs": outputs} | more
+    (path := folder / "config.toml").write_text(
+        "".join(f"{k} = {toml(v)}\n" for k, v in settings.items())
+    )
+    return path
 
 
 def _words(chance: random.Random, count: int) -> str:
@@ -73,6 +92,36 @@ def write_table(path: Path, count: int) -> dict[str, object]:
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, delimiter=";").writerows(lines)
     return {"type": "table", "path": str(path), "events": {"fields": {n: n for n in COLUMNS}}}
+
+
+def write_json(path: Path, count: int) -> dict[str, object]:
+    records = [dict(zip(COLUMNS, row, strict=True)) for row in rows("plain", count)]
+    path.write_text(json.dumps({"events": records}, ensure_ascii=False), encoding="utf-8")
+    events = {"records": "events", "fields": {name: name for name in COLUMNS}}
+    return {"type": "json", "path": str(path), "events": events}
+
+
+def write_xml(path: Path, count: int) -> dict[str, object]:
+    root = etree.Element("events")
+    for row in rows("plain", count):
+        event = etree.SubElement(root, "event")
+        for name, value in zip(COLUMNS, row, strict=True):
+            etree.SubElement(event, name).text = None if value is None else str(value)
+    path.write_bytes(etree.tostring(root, encoding="utf-8"))
+    events = {"records": "event", "fields": {name: name for name in COLUMNS}}
+    return {"type": "xml", "path": str(path), "events": events}
+
+
+def write_schema_org(path: Path, count: int) -> dict[str, object]:
+    nodes = []
+    for key, title, day, _, _, text, *_, place, street, code, city in rows("plain", count):
+        address = {"streetAddress": street, "postalCode": str(code), "addressLocality": city}
+        node = {"@type": "Event", "identifier": key, "name": title, "description": text}
+        node["startDate"] = f"{day}T19:00"
+        node["location"] = {"@type": "Place", "name": place, "address": address}
+        nodes.append(node)
+    path.write_text(json.dumps(nodes, ensure_ascii=False), encoding="utf-8")
+    return {"type": "schema_org", "path": str(path)}
 
 
 def write_calendar(path: Path, count: int) -> dict[str, object]:

@@ -15,7 +15,7 @@ from lxml import etree
 from tests.support import postgres
 from tests.support.servers import free_port
 
-from .inputs import write_dump
+from .inputs import PLURIO_OUTPUT, configure, write_dump, write_json, write_table
 from .measure import PLURIO, SHARED, Cost, heading, judge, measure, row, summary, tool
 
 PROBES = Path(__file__).with_name("probes.py")
@@ -65,6 +65,7 @@ class Targets:
                 "Memory at 1,000,000", f"{cost.megabytes:.0f} MB", "400 MB", cost.megabytes <= 400
             )
         self.over_odbc(first)
+        self.from_json()
         self.small()
         self.wiki()
         self.dump()
@@ -106,6 +107,18 @@ class Targets:
         times = cost.seconds / from_sqlite.seconds
         measured = f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB: {times:.2f} times SQLite"
         verdict("100,000 over ODBC from PostgreSQL", measured, "1.5 times", times <= 1.5)
+
+    def from_json(self) -> None:
+        seconds = []
+        for write, name in ((write_table, "events.csv"), (write_json, "events.json")):
+            source = write(self.folder / name, 100_000)
+            config = configure(self.folder, source, {"plurio": PLURIO_OUTPUT})
+            seconds.append(summary(self.run(config, None) for _ in self.repeat).seconds)
+            assert (self.out / "plurio.xml").read_bytes().count(b"<event>") == 100_000
+        from_csv, from_json = seconds
+        times = from_json / from_csv
+        measured = f"{from_json:.1f} s: {times:.2f} times CSV"
+        verdict("100,000 from JSON", measured, "1.5 times", times <= 1.5)
 
     def small(self) -> None:
         seconds = summary(self.night(self.museum(100)) for _ in range(9)).seconds

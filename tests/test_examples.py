@@ -40,6 +40,7 @@ def run_example(tmp_path, config, **variables):
         ("examples/calendar/config.toml", 2, 0),
         ("examples/json/config.toml", 2, 0),
         ("examples/xml/config.toml", 2, 0),
+        ("examples/webpage/config.toml", 2, 0),
         ("examples/wikidump/config.toml", 2, 0),
     ],
 )

@@ -26,6 +26,8 @@ _PLAIN_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(
 _UNIX_TIME = re.compile(r"[1-6]\d{9}(?:\d{3})?", re.A)
 """In seconds or in milliseconds."""
 _OF_DOT_NET = re.compile(r"/Date\((\d{13})(?:[+-]\d{4})?\)/")
+_DAY_WITH_A_ZONE = re.compile(r"(\d{4}-\d\d-\d\d)(?:Z|\+\d\d:\d\d|-(?:0\d|1[0-2]):[03]0)", re.A)
+"""As XML Schema has it. The offset is no time of day."""
 _DAY_AND_HOUR = re.compile(r"20\d\d[01]\d[0-3]\d[0-2]\d")
 _NAMED_ZONE = re.compile(r"\[([\w/+-]{1,60})\]$")
 _OF_THE_HOURS = {
@@ -107,7 +109,7 @@ def _text_of(value: Value) -> str:
         why = dict(value.arguments).get("why")
         raise Unreadable(why if isinstance(why, Note) else Reason.NOT_A_DATE())
     text = as_text(value).strip()
-    if found := _OF_DOT_NET.fullmatch(text):
+    if found := _OF_DOT_NET.fullmatch(text) or _DAY_WITH_A_ZONE.fullmatch(text):
         text = found[1]
     if _UNIX_TIME.fullmatch(text) and (isinstance(value, int) or not _DAY_AND_HOUR.fullmatch(text)):
         return datetime.fromtimestamp(int(text[:10]), UTC).isoformat()

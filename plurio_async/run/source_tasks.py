@@ -12,7 +12,7 @@ from ..report.results import SourceReport
 from ..sources.contract import Context, Reader
 from ..sources.deadline import Deadline
 from ..sources.downloads import Downloads, folder_of, forget_sources
-from ..store import pending
+from ..store import pending, published
 from ..support.progress import Progress
 from ..support.threads import Threads
 from .state import RunState, is_the_stores
@@ -57,12 +57,21 @@ async def _harvest_source(state: RunState, source: SourceReport) -> None:
 
     passwords = plan.config.passwords if plan.pipes else ()
     build = BuildEvents(rules, plan.now.date(), plan.pipes, passwords)
+    was_published = bool(await state.store.run(published.stored_columns, name))
     with Threads() as reading, Threads(workers.count) as building:
         http, deadline = state.http.for_a_source(settings.user_agent), Deadline()
         copies = folder_of(plan.config.store, name)
         downloads = Downloads(http, reading, deadline, copies, read_only=state.report.dry_run)
         context = Context(
-            rules.maps, rules.zone, http, downloads, deadline, reading, workers, scanned
+            rules.maps,
+            rules.zone,
+            http,
+            downloads,
+            deadline,
+            reading,
+            workers,
+            scanned,
+            was_published,
         )
         bench = Workbench(rules, fingerprint, state.store, workers, building)
         async with (

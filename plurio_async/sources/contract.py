@@ -164,6 +164,8 @@ class Context:
     workers: Workers
     scanned: Callable[[int], None]
     """Reports progress through a file whose events come only later."""
+    was_published: bool
+    """Whether an earlier run has left events of this source, which a gap would delete."""
     notes: list[Note] = field(default_factory=list)
     """On the source as a whole."""
 

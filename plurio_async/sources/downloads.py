@@ -116,6 +116,10 @@ class Downloads:
         facts = self._facts(name)
         return self._copy(name, facts)._replace(url=url) if facts else None
 
+    def forget(self, url: str, headers: Mapping[str, str] | None = None) -> None:
+        """So that what is gone does not come back from its copy when the site fails."""
+        self._drop(self._name(url, headers))
+
     def drop_unused(self) -> None:
         """Once the source has been read to its end."""
         if self._folder and self._writes:

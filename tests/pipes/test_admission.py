@@ -61,6 +61,7 @@ def test_ages_and_counts_are_no_amounts(typed, right):
             "Gratuit -12 ans",
             "Gratuit - 26 ans",
             "Gratis mit Kulturpass",
+            *("from 0 €", "ab 0,00 €", "à partir de 0 €"),
             "Family of 4 €30",
             "10 €, Schüler 2 € Ermäßigung",
             "Tarif 2",

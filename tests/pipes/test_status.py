@@ -17,6 +17,7 @@ from plurio_async.pipes.status import standing_of, unmarked
         *((typed, "postponed") for typed in ("reporté", "Verschoben auf 2032", "EventPostponed")),
         *((typed, "sold_out") for typed in ("complet", "leider ausgebucht", "SoldOut")),
         *((typed, "scheduled") for typed in ("", "-", "confirmé", "non annulé", "publié")),
+        ("https://schema.org/EventMovedOnline", "scheduled"),
         ('{"id": 6, "label": {"fr": "Annul\\u00e9", "en": "Cancelled"}}', "cancelled"),
     ],
 )

@@ -104,7 +104,15 @@ def xml_file(site, events, stack):
     return {"type": "xml", "path": path.name, "events": mapping}, cut(path)
 
 
-@pytest.fixture(params=[sql, table, ical, wikidump, smw, json_file, xml_file])
+def schema_org(site, events, stack):
+    keys = ("identifier", "name", "startDate", "description")
+    nodes = [{"@type": "Event"} | dict(zip(keys, event, strict=True)) for event in events]
+    path = site.folder / "events.jsonld"
+    path.write_text(json.dumps(nodes), encoding="utf-8")
+    return {"type": "schema_org", "path": path.name}, cut(path)
+
+
+@pytest.fixture(params=[sql, table, ical, wikidump, smw, json_file, xml_file, schema_org])
 def provide(request, site):
     """Makes these events the source's, and returns a function that breaks the source."""
     with ExitStack() as stack:

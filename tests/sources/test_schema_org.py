@@ -197,13 +197,14 @@ def test_a_schedule_that_is_not_understood_costs_its_event(site):
     assert causes_of(site.report.omitted) == [causes.BAD_ROW] * len(flaws)
 
 
-def test_a_whole_gives_way_to_its_parts(site):
+def test_a_series_gives_way_to_its_dates_and_a_festival_stays(site):
     days = {"startDate": "2031-05-10", "endDate": "2031-05-12", "location": HALL}
     dates = [{"startDate": START}, event("Play", "2031-05-12T15:00", eventStatus="EventCancelled")]
     series = event("Play", url="/play", offers=offer(9), **days)
     festival = event("Festival", offers=offer(50), **days) | {"@id": "#f"}
     concert = event("Concert", superEvent={"@id": "#f"})
-    concert, play = read(site, series | {"subEvent": dates}, series, festival, concert)
+    concert, festival, play = read(site, series | {"subEvent": dates}, series, festival, concert)
+    assert (festival.prices, festival.dates[0].last.day) == ((Price(50),), 12)
     assert (concert.title, concert.place.name, concert.prices) == ("Concert", "Hall", ())
     assert (starts(play), play.prices) == (["05-10 19:30", "05-12 15:00"], (Price(9),))
     assert [one.status for one in play.dates] == ["scheduled", "cancelled"]

@@ -144,7 +144,13 @@ def test_a_list_that_loses_its_json_ld_fails_the_source(site, website):
 @pytest.mark.parametrize("status", [404, 410])
 def test_a_page_that_is_gone_takes_its_event_along(site, website, status):
     run(site)
-    website.pages["/e/b"] = status
+    for answer in (status, 403):  # its copy does not bring it back
+        website.pages["/e/b"] = answer
+        assert (run(site).keys(), noted(site)) == ({"A"}, 1)
+
+
+def test_a_broken_link_on_the_first_run_is_only_a_note(site, website):
+    website.pages["/e/b"] = 403
     assert (run(site).keys(), noted(site)) == ({"A"}, 1)
 
 

@@ -214,6 +214,8 @@ def _kind_of_cut(token: Token, spaced: bool, abbreviated: bool) -> str | None:
 
 def is_for_everyone(free: list[Offer], tokens: list[Token]) -> bool:
     """Whether nothing limits it, and its own clause has no word that might."""
+    if any(token.has("from") for offer in free for token in offer.lead[-1:]):  # "from 0 €"
+        return False
     own = [token for offer in free for side in offer.own_words() for token in side]
     after_with = dropwhile(lambda token: not token.has("with"), own)
     if any(token.has("ticket") for token in after_with):  # "avec le Kulturpass"

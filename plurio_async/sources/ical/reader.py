@@ -13,11 +13,12 @@ from ...pipes.identity import derived_key
 from ...support.stopping import checkpoint
 from ..contract import Context, FileSource, Reader, Send
 from ..files import SourceFile, source_file
+from ..stray_html import unescaped
 from .clock import Clock, iso
 from .components import components
 from .content import Properties, is_cancelled, is_public, properties, text_of
 from .series import Showing, showings
-from .texts import description, unescaped
+from .texts import description
 
 Fields = dict[str, Value]
 

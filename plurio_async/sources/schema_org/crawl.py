@@ -46,9 +46,10 @@ async def crawl(settings: FileSource, prefix: str, context: Context) -> AsyncGen
         if visit := await visitor.visit(waiting.popleft()):
             yield visit
     # While there are copies, a page that has none never gave an event.
-    if visitor.failed_without_a_copy and not (has_a_copy or visitor.found_copies):
+    copies_are_lost = context.was_published and not (has_a_copy or visitor.found_copies)
+    if visitor.failed_without_a_copy and copies_are_lost:
         raise SourceError(
-            f"{visitor.failed_without_a_copy[0]}. No earlier run has left copies, so it is not "
+            f"{visitor.failed_without_a_copy[0]}. Earlier copies are gone, so it is not "
             "known whether that page had events. The next run goes on without it."
         )
     context.notes += visitor.notes

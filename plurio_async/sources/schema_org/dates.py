@@ -11,7 +11,7 @@ from ...pipes.occurrences import clock_text
 from ...pipes.recurrence import read_recurrence
 from ...pipes.time_columns import opening_or_typed
 from .graph import Node
-from .schedules import WEEKDAYS, EventSchedule, duration_of, read_schedule, without_offset
+from .schedules import WEEKDAYS, EventSchedule, duration_of, read_schedule
 
 Fields = dict[str, Value]
 
@@ -40,7 +40,7 @@ def dates_of(event: Node, zone: ZoneInfo, as_single_dates: bool) -> list[Fields]
 
 def _start_and_end(event: Node) -> Fields:
     starts, ends = (
-        tuple(without_offset(as_text(one)) for one in event.literals(key))
+        tuple(as_text(one).strip() for one in event.literals(key))
         for key in ("startDate", "endDate")
     )
     if days := _ALL_DAY.fullmatch(" ".join(starts + ends)):  # in whichever zone the site believes

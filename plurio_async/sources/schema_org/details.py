@@ -7,10 +7,11 @@ from ...model import Note
 from ...model.labelled import InLanguage
 from ...model.values import Value, as_text
 from ...pipes.addresses.countries import read_country
+from ..stray_html import unescaped
 from .graph import Node
 from .offers import admission, is_sold_out
 from .places import whereabouts
-from .texts import one_line, paragraphs, unescaped
+from .texts import one_line, paragraphs
 
 _AGE_RANGE = re.compile(r"(\d{1,3})\s*-\s*(\d{0,3})")
 
@@ -52,8 +53,7 @@ def _texts(event: Node, key: str, field: str, tidy: Callable[[str], str]) -> dic
 
 
 def _statuses(event: Node) -> tuple[str, ...]:
-    """That an event has moved online says where it is, not whether."""
-    said = [status for status in event.terms("eventStatus") if status != "EventMovedOnline"]
+    said = event.terms("eventStatus")
     return (*said, "sold out") if is_sold_out(event) else tuple(said)
 
 

@@ -27,6 +27,7 @@ class FoundEvent(NamedTuple):
     named_by: Node
     """The series that it is a date of, or else the event itself."""
     has_parts: bool
+    """Parts that stand for it. A festival with its own days stands beside its concerts."""
     is_a_part: bool
 
 
@@ -38,7 +39,12 @@ def events_in(graph: Graph) -> Iterator[FoundEvent]:
     events = _events(graph)
     parents = _parents(events)
     lineages = {event: _ancestors(event, parents) for event in events}
-    wholes = {whole for event in events if _is_dated(event) for whole in lineages[event]}
+    wholes = {
+        whole
+        for event in filter(_is_dated, events)
+        for whole in lineages[event]
+        if _is_a_date_of(event, whole) or "startDate" not in whole.properties
+    }
     held = _held(graph)
     for event, ancestors in lineages.items():
         own = (event.fallback.properties if event.fallback else {}) | event.properties
@@ -47,7 +53,7 @@ def events_in(graph: Graph) -> Iterator[FoundEvent]:
                 own.pop(key, None)
         node, named_by = Node(graph, own), event
         for whole in ancestors:
-            is_its_date = title_key(node) in ("", title_key(whole))
+            is_its_date = _is_a_date_of(node, whole)
             _inherit(node, whole, _OF_A_SERIES if is_its_date else _OF_A_PROGRAMME)
             if is_its_date and any(map(whole.values, _NAMES)):
                 named_by = whole
@@ -56,6 +62,10 @@ def events_in(graph: Graph) -> Iterator[FoundEvent]:
                 own.setdefault(key, [holder])
         if _is_dated(event) or (title_key(node) and not ancestors):
             yield FoundEvent(node, named_by, event in wholes, bool(ancestors))
+
+
+def _is_a_date_of(part: Node, whole: Node) -> bool:
+    return title_key(part) in ("", title_key(whole))
 
 
 def _events(graph: Graph) -> list[Node]:

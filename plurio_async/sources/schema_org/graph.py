@@ -10,7 +10,8 @@ from urllib.parse import urljoin
 from ...model.labelled import InLanguage
 from ...model.values import Value, as_text, filled
 from ...pipes.languages import language_code
-from .texts import one_line, unescaped
+from ..stray_html import unescaped
+from .texts import one_line
 
 _VOCABULARY = re.compile(r"^(?:(?:https?://)?(?:www\.)?schema\.org/|schema:)", re.I)
 _KEYWORDS = {"id": "@id", "type": "@type"}

@@ -64,8 +64,6 @@ def _prices(offer: Node, currency: str) -> Iterator[Value]:
     high = offer.text("highPrice") or offer.text("maxPrice")
     amounts = [as_text(one).strip() for one in offer.literals("price")]
     label = offer.text("name")
-    if not high and _AMOUNT.fullmatch(low) and not Decimal(low):
-        low = ""  # "from 0" would read as free
     if low and low != high:
         yield _in_words(f"{low} – {high}" if high else f"from {low}", currency)
     elif low or amounts:

@@ -17,7 +17,7 @@ _UNITS = {"D": "DAILY", "W": "WEEKLY", "M": "MONTHLY", "Y": "YEARLY"}
 _FREQUENCY = re.compile(r"P([1-9]\d{0,2})([DWMY])")
 _WEEKDAY = re.compile(rf"([+-]?[1-5])?({'|'.join(WEEKDAYS + _CODES)})", re.I)
 _DURATION = re.compile(r"PT(?:(\d{1,4})H)?(?:(\d{1,6})M)?(?:(\d{1,8})S)?")
-_DAY_WITH_OFFSET = re.compile(r"(\d{4}-\d\d-\d\d)(?:Z|\+\d\d:\d\d|-\d\d:00)")
+_OFFSET = re.compile(r"(\d{4}-\d\d-\d\d)(?:Z|\+\d\d:\d\d|-\d\d:00)")
 _OFFSET = re.compile(r"(?<=:\d\d)[+-]\d\d:?\d\d$")
 
 
@@ -39,12 +39,6 @@ class EventSchedule(NamedTuple):
 class _DayAndTime(NamedTuple):
     day: date
     clock: int | None
-
-
-def without_offset(text: str) -> str:
-    """A day may name a zone, as in 2031-05-10+02:00. That is no time of day."""
-    found = _DAY_WITH_OFFSET.fullmatch(text.strip())
-    return found[1] if found else text.strip()
 
 
 def duration_of(node: Node) -> timedelta | None:
@@ -109,7 +103,7 @@ def _read(value: Value, name: str, zone: ZoneInfo) -> _DayAndTime:
     if not re.match(r"\s*\d{4}", as_text(value)):
         raise _refusal(name, value)
     try:
-        [(moment, end)] = read_dates(without_offset(as_text(value)), zone)
+        [(moment, end)] = read_dates(as_text(value), zone)
     except ValueError:  # unreadable, or not one date
         raise _refusal(name, value) from None
     if end or moment.day is None or moment.day.year > 9000:

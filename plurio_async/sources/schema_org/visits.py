@@ -101,6 +101,7 @@ class Visitor:
         ) as download:
             if download.status in (404, 410):
                 self.notes.append(Reason.PAGE_GONE(page=shown, status=download.status))
+                self._fetching.downloads.forget(url, self._settings.headers_for(url))
                 return None
             if download.status in REDIRECTS:
                 raise PageFailure("it redirects to an address that may not be followed")
