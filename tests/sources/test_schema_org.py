@@ -106,7 +106,7 @@ def test_prices(site):
         "e": ({"price": 7}, (), "7 ¤"),
         "f": (offer(None, lowPrice=5, highPrice="12"), (Price(5), Price(12)), "5 – 12 €"),
         "g": (offer(None, "SEK", lowPrice=5, offers=[{"price": 5}]), (), "5 SEK"),
-        "h": (offer(None, lowPrice=0), (), ""),
+        "h": (offer(None, lowPrice=0), (), "from 0 €"),
         "i": (offer("1.250"), (), "1.250"),
         "j": (offer(None, "CZK", description="Tickets 50"), (), "Tickets 50 ¤"),
         "k": (offer("7 €", "USD"), (), "7 € USD"),
