@@ -113,7 +113,8 @@ class SourceSettings(Settings, kw_only=True, frozen=True):
     def at(cls, address: Origin, guess: bool) -> Self | None:
         """For `plurio init`: settings for an address of this type.
 
-        If no type is sure of an address, each is asked again, to `guess`.
+        A type is sure of content that has its format. Then each is asked again, to `guess` from the
+        name. They are tried in that order, until one finds events.
         """
         return None
 

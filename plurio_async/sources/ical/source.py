@@ -23,6 +23,7 @@ _FIELDS = (
 _SUPPLIED = {"place_coordinates": supplied("coordinates"), "problem": PROBLEM, "remarks": REMARKS}
 """The reader fills these too. Stored rows may lack them."""
 _COLUMNS = {name: name for name in _FIELDS} | _SUPPLIED
+_SAMPLED = ("SUMMARY", "LOCATION", "DESCRIPTION")
 
 
 class CalendarSource(FileSource, kw_only=True, frozen=True):
@@ -47,8 +48,9 @@ class CalendarSource(FileSource, kw_only=True, frozen=True):
 
     @classmethod
     def at(cls, address: Origin, guess: bool) -> Self | None:
-        sure = address.ending in ("ics", "ical") or address.typed.startswith("webcal://")
-        if sure and address.location:
+        is_named = address.ending in ("ics", "ical") or address.typed.startswith("webcal://")
+        fits = is_named if guess else address.text.upper().startswith("BEGIN:VCALENDAR")
+        if fits and address.location:
             return cls(path=address.location, encoding=address.encoding)
         return None
 
@@ -62,9 +64,17 @@ def _sample(file: SourceFile, encoding: str) -> list[Table]:
     from .content import properties
 
     found = (properties(c).found for c in components(file, encoding) if c.name == "VEVENT")
-    public = (event for event in islice(found, SAMPLE) if "CLASS" not in event)
-    header = ("SUMMARY", "DTSTART", "LOCATION", "DESCRIPTION")
+    public = (
+        event
+        for event in islice(found, SAMPLE)
+        if all(value.strip().upper() == "PUBLIC" for _, value in event.get("CLASS", ()))
+    )
+    header = ("title", "location", "description", "timezone")
     rows = (
-        [tuple(value for _, value in event.get(name, ())) for name in header] for event in public
+        [
+            *(tuple(value for _, value in event.get(name, ())) for name in _SAMPLED),
+            tuple(parameters.get("TZID") for parameters, _ in event.get("DTSTART", ())),
+        ]
+        for event in public
     )
     return [sampled("calendar", {}, header, rows)]

@@ -41,7 +41,12 @@ class JsonSource(DocumentSource, kw_only=True, frozen=True):
 
     @classmethod
     def at(cls, address: Origin, guess: bool) -> Self | None:
-        if address.location and address.ending in ("json", "geojson", "jsonl", "ndjson"):
+        is_named = address.ending in ("json", "geojson", "jsonl", "ndjson")
+        # JSON-LD is first offered to a type that needs no mapping for it.
+        fits = (
+            (is_named or address.is_json) if guess else address.is_json and not address.is_json_ld
+        )
+        if fits and address.location:
             return cls(path=address.location, encoding=address.encoding)
         return None
 

@@ -53,9 +53,9 @@ class SchemaOrgSource(FileSource, kw_only=True, frozen=True):
 
     @classmethod
     def at(cls, address: Origin, guess: bool) -> Self | None:
-        location = address.location
-        sure = address.ending in ("html", "htm", "jsonld")
-        return cls(path=location) if location and (sure or (guess and location.is_url)) else None
+        is_named = address.ending in ("html", "htm", "jsonld") or address.media_type == "text/html"
+        fits = is_named if guess else address.root == "html" or address.is_json_ld
+        return cls(path=address.location) if fits and address.location else None
 
     async def probe(self, probing: Probing) -> list[Table]:
         from .probe import probe

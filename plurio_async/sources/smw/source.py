@@ -14,6 +14,8 @@ from ..wikipages.columns import with_page_columns
 from .api import Api
 from .settings import WikiSettings
 
+_IN_CLEAR = "the password would travel in clear. Use https"
+
 
 class WikiSource(WikiSettings, kw_only=True, frozen=True):
     dialect = Dialect(has_pages=True, names_languages=True, rows_are_whole=True)
@@ -39,19 +41,25 @@ class WikiSource(WikiSettings, kw_only=True, frozen=True):
         require(
             bool(self.user) == bool(self.password), f"{key}.password", "goes together with user."
         )
-        is_private = self.api.lower().startswith("https:") or is_loopback(self.api)
         require(
-            not self.password or self.insecure_login or is_private,
-            f"{key}.api",
-            "the password would travel in clear. Use https, or set insecure_login = true.",
+            self._keeps_its_password(), f"{key}.api", f"{_IN_CLEAR}, or set insecure_login = true."
         )
         return self
 
+    def _keeps_its_password(self) -> bool:
+        is_private = self.api.lower().startswith("https:") or is_loopback(self.api)
+        return not self.password or self.insecure_login or is_private
+
     @classmethod
     def at(cls, address: Origin, guess: bool) -> Self | None:
-        if address.location and address.location.is_url and address.ending == "php":
-            return cls(api=address.location)
-        return None
+        """Without parameters, api.php answers with a page of help."""
+        is_a_wiki = address.root == "html" and "mediawiki" in address.text.lower()
+        if not (address.location and address.location.is_url and address.ending == "php"):
+            return None
+        user, password = address.login or (None, None)
+        settings = cls(api=address.location, user=user, password=password)
+        require(settings._keeps_its_password(), "--from", f"{_IN_CLEAR}.")
+        return settings if guess or is_a_wiki else None
 
     async def probe(self, probing: Probing) -> list[Table]:
         from .probe import sample_categories

@@ -10,6 +10,7 @@ from ...model.values import Row, Value, as_text
 from ...support.identifiers import quoted
 from ...support.sqlite import Db
 from ...support.threads import Threads
+from ..samples import DeclaredKey
 
 CLOSING = 0.5
 """Seconds after which a connection that does not close is left behind."""
@@ -32,6 +33,9 @@ class Connection(Protocol):
 
     async def tables(self) -> list[str]:
         """Tables and views, quoted for a query."""
+
+    async def references(self, table: str) -> dict[str, DeclaredKey]:
+        """The foreign keys of one column that a table declares."""
 
     async def aclose(self) -> None: ...
 
@@ -67,6 +71,13 @@ class SqliteFile:
         await self.execute("""SELECT name FROM sqlite_schema
             WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite%'""")
         return [quoted(as_text(name)) for (name,) in await self.fetch(1000, tuple)]
+
+    async def references(self, table: str) -> dict[str, DeclaredKey]:
+        await self.execute(f"""SELECT "from", "table",
+                coalesce("to", (SELECT name FROM pragma_table_info("table") WHERE pk))
+            FROM pragma_foreign_key_list({quoted(table, "'")}) GROUP BY id HAVING count(*) = 1""")
+        rows = [list(map(as_text, row)) for row in await self.fetch(1000, tuple)]
+        return {column: DeclaredKey(parent, key) for column, parent, key in rows}
 
     async def aclose(self) -> None:
         await self._threads.close_with(lambda: self._db.close() if self._db else None, CLOSING)

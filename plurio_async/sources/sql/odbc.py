@@ -13,6 +13,7 @@ from ...model.values import Row
 from ...support.identifiers import quoted
 from ...support.threads import Threads, interruptible
 from ..mapping import PROBLEM
+from ..samples import DeclaredKey
 from .connection import CLOSING, Pick
 from .drivers import connection_string
 from .native import Result
@@ -116,6 +117,14 @@ class OdbcConnection:
             if kind in ("TABLE", "VIEW")
             and str(schema).lower() not in ("sys", "information_schema", "pg_catalog")
         ]
+
+    async def references(self, table: str) -> dict[str, DeclaredKey]:
+        await self._call(self._cursor.foreignKeys(foreignTable=table))
+        rows = await self._call(self._cursor.fetchmany(1000))
+        # ODBC fixes the order of these columns, and drivers differ in their names.
+        keys = [(str(row[7]), DeclaredKey(str(row[2]), str(row[3])), row[8]) for row in rows]
+        composite = {key.table for _, key, position in keys if position > 1}
+        return {column: key for column, key, _ in keys if key.table not in composite}
 
     async def aclose(self) -> None:
         with self._canceller, anyio.move_on_after(CLOSING, shield=True):

@@ -77,7 +77,8 @@ class SqlSource(SqlSettings, kw_only=True, frozen=True):
     def at(cls, address: Origin, guess: bool) -> Self | None:
         if _is_odbc(address.typed):
             return cls(connection=Secret(address.typed))
-        if guess and address.location and not address.location.is_url:
+        is_a_file = address.location and not address.location.is_url
+        if is_a_file and address.head.startswith(b"SQLite format 3\0"):
             return cls(connection=Secret(address.location))
         return None
 
@@ -92,6 +93,7 @@ class SqlSource(SqlSettings, kw_only=True, frozen=True):
             async with aclosing(self.connect(probing.thread, "UTC")) as db:
                 with suppress(SourceError), anyio.move_on_after(10):
                     tables.append(await _sample(db, name))
+                    tables[-1].references = await db.references(tables[-1].name)
         return tables
 
     def connect(self, thread: Threads, zone: str) -> Connection:

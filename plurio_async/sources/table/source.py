@@ -62,9 +62,19 @@ class TableSource(FileSource, kw_only=True, frozen=True):
 
     @classmethod
     def at(cls, address: Origin, guess: bool) -> Self | None:
-        location = address.location
-        sure = address.ending in ("csv", "tsv", "txt", *WORKBOOKS)
-        if location and (sure or (guess and location.is_url)):
+        location, text = address.location, address.text
+        if not location:
+            return None
+        if address.head.startswith(b"PK\3\4") and address.ending not in WORKBOOKS:
+            is_ods = b"opendocument.spreadsheet" in address.head[:200]
+            return cls(path=location, format="ods" if is_ods else "xlsx")
+        is_named = (
+            address.ending in ("csv", "tsv", "txt", *WORKBOOKS) or address.media_type == "text/csv"
+        )
+        is_delimited = "\0" not in text and any(mark in text for mark in ",;\t|")
+        is_plain = is_delimited and not (address.root or address.is_json)
+        # Of a URL that gave nothing, the probe says why.
+        if guess and (is_named or is_plain or (location.is_url and not text)):
             return cls(path=location, encoding=address.encoding)
         return None
 

@@ -11,7 +11,7 @@ from ...pipes.rules import Dialect
 from ..contract import Context, Mapped, Reader
 from ..fetching import suffix
 from ..files import SourceFile, source_file
-from ..samples import SAMPLE, Origin, Probing, Table
+from ..samples import SAMPLE, Origin, Probing, Table, sampled
 from ..wikipages.columns import with_page_columns
 from .settings import DumpSettings
 
@@ -35,7 +35,8 @@ class DumpSource(DumpSettings, kw_only=True, frozen=True):
 
     @classmethod
     def at(cls, address: Origin, guess: bool) -> Self | None:
-        if address.location and address.ending in ("xml", "gz", "bz2"):
+        may_be_one = address.ending in ("gz", "bz2") or "<page>" in address.text
+        if address.location and (may_be_one if guess else address.root == "mediawiki"):
             return cls(path=address.location)
         return None
 
@@ -48,7 +49,8 @@ def _templates(file: SourceFile, ending: str) -> list[Table]:
     from ..wikipages.facts import read_facts, template_key
     from .pages import Dump
 
-    tables: dict[str, Table] = {}
+    calls: dict[str, list[dict[str, list[str]]]] = {}
+    spelled: dict[str, str] = {}
     uses: Counter[str] = Counter()
     dump = Dump(file, ending)
     for page in dump.pages():
@@ -59,7 +61,11 @@ def _templates(file: SourceFile, ending: str) -> list[Table]:
         uses.update(names.keys())
         if wanted := frozenset(key for key in names if uses[key] <= SAMPLE // 4):
             for key, arguments in read_facts(page.text, wanted, dump.site).get("templates", ()):
-                table = tables.setdefault(key, Table(names[key], {"template": names[key]}, {}))
-                for name, values in arguments.items():
-                    table.columns.setdefault(name, []).extend(filter(None, values))
-    return list(tables.values())
+                calls.setdefault(key, []).append(arguments)
+                spelled.setdefault(key, names[key])
+    tables = []
+    for key, own in calls.items():
+        header = list(dict.fromkeys(name for arguments in own for name in arguments))
+        rows = ([tuple(arguments.get(name, ())) for name in header] for arguments in own)
+        tables.append(sampled(spelled[key], {"template": spelled[key]}, header, rows))
+    return tables

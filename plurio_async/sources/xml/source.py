@@ -28,7 +28,9 @@ class XmlSource(DocumentSource, kw_only=True, frozen=True):
 
     @classmethod
     def at(cls, address: Origin, guess: bool) -> Self | None:
-        if address.location and address.ending in ("xml", "rss", "atom"):
+        is_named = address.ending in ("xml", "rss", "atom")
+        fits = is_named if guess else address.root not in ("", "html", "mediawiki")
+        if fits and address.location:
             return cls(path=address.location)
         return None
 
