@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import os
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -78,7 +79,11 @@ def run(**arguments: Any) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--from", "source", metavar="SOURCE", help="A file, a URL or an ODBC string.")
 @click.option("--localisations", type=_EXISTING, help="The portal's listing, for the plurio file.")
-@click.option("--encoding", default="utf-8-sig", help="Of a CSV file. Default: UTF-8.")
+@click.option("--encoding", help="Of a text file, if it is not recognised.")
+@click.option(
+    "--user", help="For a private wiki. The password is asked for, or is PLURIO_PASSWORD."
+)
+@_now
 @_debug
 def init(**arguments: Any) -> None:
     """Write a demo, or draft a configuration for your data.
@@ -90,6 +95,9 @@ def init(**arguments: Any) -> None:
       plurio init agenda --from https://wiki.example.org/w/api.php
       plurio init agenda --from "Driver=FreeTDS;Server=db;Port=1433;UID=reader;PWD=…"
     """
+    if arguments["user"]:
+        given = os.environ.get("PLURIO_PASSWORD")
+        arguments["password"] = given or click.prompt("Password", hide_input=True, err=True)
     _call("setting_up", "init", arguments)
 
 

@@ -45,7 +45,8 @@ def execute(module: str, function: str, arguments: dict[str, Any]) -> int:
         return 1
     except Exception as error:
         text = "".join(traceback.format_exception(error)) if debug else describe(error)
-        text = scrub(text, passwords_in(Secret(arguments.get("source") or "")))
+        typed = passwords_in(Secret(arguments.get("source") or ""))
+        text = scrub(text, [*typed, arguments.get("password") or ""])
         for line in (config.scrub(text) if config else text).splitlines():
             say(line, style="red", stderr=True)
         return 2 if isinstance(error, ConfigError) else 1

@@ -1,6 +1,7 @@
 """Trying a configuration on a temporary store, so that nothing is published or sent."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
@@ -12,11 +13,15 @@ from msgspec.structs import replace
 
 from ..config import Config
 from ..errors import StoreError
+from ..model.values import excerpt
 from ..report.explain import Explanation, explanation
 from ..report.results import Report
 from ..store.db import check_format, open_for_reading
 from ..store.published import Snapshot
 from ..support.threads import Threads
+
+_JUDGED = 1000
+"""Events of a source that are looked at for signs of a wrong mapping."""
 
 
 class Verdict(NamedTuple):
@@ -91,4 +96,27 @@ def first_events(
             yield from (
                 (f"{source} {key}", explanation(db, config, sources, source, key, now))
                 for key in keys
+            )
+
+
+def doubts(config: Config, now: datetime) -> Iterator[str]:
+    """What is valid, but looks as if a field named the wrong column."""
+    sources = list(config.sources)
+    for source in sources:
+        titles: Counter[str] = Counter()
+        amounts: Counter[float] = Counter()
+        with closing(open_for_reading(config.store)) as db:
+            for event in islice(Snapshot(db, sources, now).events(source), _JUDGED):
+                titles[event.title] += 1
+                amounts.update(price.amount for price in event.prices)
+        for title, count in titles.most_common(1):
+            if count >= max(4, 0.8 * titles.total()):
+                yield (
+                    f"source {source}: {count} of {titles.total()} events are called "
+                    f'"{excerpt(title)}". Check that `title` names the right column.'
+                )
+        if amounts[1] and amounts.total() > 1 and amounts.keys() <= {0, 1}:
+            yield (
+                f"source {source}: every price is 0 or 1 €. If that column says yes or no, "
+                "map it as `free`, not as `price`."
             )

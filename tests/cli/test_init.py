@@ -1,127 +1,306 @@
+"""What a draft publishes unedited, for files of each form. All content is made up."""
+
 import asyncio
 import json
-import sqlite3
-from contextlib import closing
+import tomllib
+from datetime import datetime
 
+import openpyxl
 import pytest
+from aiohttp import web
 
-import plurio_async
-from plurio_async.report.explain import event_facts
-from tests.support import ROOT, needs_driver, plurio, postgres
+from plurio_async.cli.init.draft import draft
+from plurio_async.cli.setting_up import check, init
+from plurio_async.config import parse_config
+from plurio_async.errors import ConfigError, SourceError
+from plurio_async.sources.samples import Login
+from plurio_async.support.secrets import Password
+from tests.support import ROOT, plurio
+from tests.support.drafts import RIGHT, drafted
 from tests.support.servers import serving
 from tests.support.site import NOW
 from tests.support.wiki import Wiki
 
-GERMAN = """
-CREATE TABLE Spielstaetten (StaetteNr INTEGER, Bezeichnung TEXT, Strasse TEXT, Hausnummer TEXT,
-    PLZ TEXT, Ort TEXT);
-INSERT INTO Spielstaetten VALUES (4, 'Haus', 'rue Münster', '25', '2160', 'Luxembourg');
-CREATE TABLE Benutzer (ID INTEGER, Name TEXT, Passwort TEXT, Angelegt TEXT);
-INSERT INTO Benutzer VALUES (1, 'admin', 'hush', '2026-01-01');
-CREATE TABLE Veranstaltungen (VeranstaltungsNr INTEGER, ErstelltAm TEXT, Titel TEXT, Datum TEXT,
-    UhrzeitVon TEXT, UhrzeitBis TEXT, Eintritt TEXT, StaetteNr INTEGER,
-    Freigegeben INTEGER, Zugangstoken TEXT);
-INSERT INTO Veranstaltungen VALUES
-    (1, '2026-01-01', 'Talk', '10.05.2031', '14.30 Uhr', '16 Uhr', '7,50', 4, 1, 'hush'),
-    (2, '2026-01-01', 'Entwurf', '11.05.2031', '10 Uhr', NULL, 'frei', 4, 0, 'hush');
-"""
-ENGLISH = """
-CREATE TABLE venues (id INTEGER, name TEXT, address TEXT, zip TEXT, town TEXT);
-INSERT INTO venues VALUES (4, 'Haus', '25, rue Münster', '2160', 'Luxembourg');
-CREATE TABLE shows (id INTEGER, updated_at TEXT, short_title TEXT, starts_at TEXT, ends_at TEXT,
-    ticket_price REAL, venue_id INTEGER);
-INSERT INTO shows VALUES (1, '2026-01-01', 'Talk', '2031-05-10 14:30', '2031-05-10 16:00', 7.5, 4);
-"""
-JOINED = """
-CREATE TABLE communes (id_commune INTEGER, nom TEXT, code_postal TEXT);
-INSERT INTO communes VALUES (9, 'Luxembourg', '2160');
-CREATE TABLE salles (id_salle INTEGER, libelle TEXT, adresse TEXT, id_commune INTEGER);
-INSERT INTO salles VALUES (4, 'Haus', '25, rue Münster', 9);
-CREATE TABLE spectacles (id, contact_name, nom, tarif_reduit, tarif_plein, is_draft, deleted_at);
-INSERT INTO spectacles VALUES (1, 'Anne', 'Talk', 4, 7.5, 0, NULL),
-    (2, 'Pit', 'Draft', 4, 8, 1, NULL), (3, 'Pit', 'Gone', 4, 8, 0, '2026-01-01');
-CREATE TABLE seances (id, spectacle_id, id_salle, debut, fin);
-INSERT INTO seances SELECT id, id, 4, '2031-05-10 14:30', '2031-05-10 16:00' FROM spectacles;
-"""
-UNKNOWN_NAMES = """
-CREATE TABLE huiser (nr, label, rue, cp, ville);
-INSERT INTO huiser VALUES (4, 'Haus', '25, rue Münster', '2160', 'Luxembourg');
-CREATE TABLE t (nr, a, b, c, bis, d, huis_nr, last_edited);
-INSERT INTO t VALUES (1, 'Talk', '10.05.2031', '14h30', '16h', '7,50 €', 4, '2026-01-01');
-"""
-RIGHT = {
-    "title": "Talk",
-    "dates": "2031-05-10 14:30–16:00",
-    "price": "7.50 €",
-    "place": "Haus, 25, rue Münster, 2160 Luxembourg",
-}
+
+@pytest.fixture
+def from_file(tmp_path):
+    def drafted_from(content, name="a.csv", encoding="utf-8"):
+        if not isinstance(content, str):
+            content, name = json.dumps(content), "a.json"
+        (tmp_path / name).write_text(content, encoding=encoding)
+        return drafted(tmp_path / name, tmp_path)
+
+    return drafted_from
 
 
-def drafted(folder, source, *options):
-    """The text of the draft, and the events that it gives unedited."""
-    result = plurio("init", folder / "new", "--from", source, *options)
-    assert result.returncode == 0, result.stderr
-
-    async def run():
-        config = plurio_async.load_config(folder / "new/config.toml")
-        (await plurio_async.harvest(config, now=NOW)).raise_for_status()
-        return [event_facts(event) async for event in plurio_async.events(config, now=NOW)]
-
-    return (folder / "new/config.toml").read_text(), asyncio.run(run())
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_a_spreadsheet(from_file, encoding):
+    found = from_file(
+        "Programm 2031\nWas;Wann;Beginn;Ende;Preis;Raum;Straße;PLZ;Ort\n"
+        "Talk;10.05.2031;14:30;16:00;7,50;Haus;25, rue Münster;2160;Luxembourg\n",
+        encoding=encoding,
+    )
+    assert RIGHT.items() <= found.events[0].items()
 
 
 @pytest.mark.parametrize(
-    "script", [GERMAN, ENGLISH, JOINED, UNKNOWN_NAMES], ids=["de", "en", "joined", "by values"]
+    ("heading", "expected"), [("kostenlos", {"free": "kostenlos"}), ("Preis", {})]
 )
-def test_a_database(tmp_path, script):
-    with closing(sqlite3.connect(tmp_path / "a.db")) as db:
-        db.executescript(script)
-    text, (event,) = drafted(tmp_path, tmp_path / "a.db")
-    assert RIGHT.items() <= event.items()
-    assert "hush" not in text
-    assert plurio("init", tmp_path / "new", "--from", tmp_path / "a.db").returncode == 2
-    assert (tmp_path / "new/config.toml").read_text() == text
+def test_a_flag_is_no_price(from_file, heading, expected):
+    found = from_file(f"name,von,{heading}\nFair,10.05.31,1\nShow,11.05.31,0\nWalk,12.05.31,1\n")
+    assert found.fields == {"title": "name", "start": "von"} | expected
 
 
-@needs_driver("PostgreSQL Unicode")
-def test_over_odbc_the_password_stays_out(tmp_path, pg, monkeypatch):
-    postgres.execute(pg, "CREATE DATABASE draft")
-    postgres.execute(connection := pg.replace("=postgres;", "=draft;"), ENGLISH)
-    monkeypatch.setenv("PLURIO_PASSWORD", postgres.PASSWORD)
-    text, (event,) = drafted(tmp_path, connection)
-    assert RIGHT.items() <= event.items()
-    assert postgres.PASSWORD not in text
+def test_a_german_day_is_no_tag(from_file):
+    found = from_file("Tag;Datum;Veranstaltung;Ort\nSa;10.05.2031;Konzert;Stadthalle\n")
+    assert found.fields == {"title": "Veranstaltung", "start": "Datum", "place": "Ort"}
 
 
-def test_a_spreadsheet(tmp_path):
-    lines = [
-        "Programm 2031",
-        "Was;Wann;Beginn;Ende;Preis;Raum;Straße;PLZ;Ort",
-        "Talk;10.05.2031;14:30;16:00;7,50;Haus;25, rue Münster;2160;Luxembourg",
-    ]
-    (tmp_path / "a.csv").write_text("\n".join(lines), encoding="cp1252")
-    assert "`encoding`" in plurio("init", tmp_path / "new", "--from", tmp_path / "a.csv").stderr
-    assert (
-        RIGHT.items() <= drafted(tmp_path, tmp_path / "a.csv", "--encoding", "cp1252")[1][0].items()
+def test_the_name_of_an_agenda_is_no_title(from_file):
+    found = from_file(
+        "uid,originagenda_title,title_fr,description_fr,longdescription_fr,firstdate_begin\n"
+        "1,Agenda du port,Concert,Sur le quai.,Sur le quai avec les amis.,2031-05-10T18:00:00Z\n"
+        "2,Agenda des parcs,Balade,Au parc.,Au parc pour les familles.,2031-05-11T08:00:00Z\n"
     )
+    assert found.fields["title"] == {"fr": "title_fr"}
+    assert found.fields["description"] == {"fr": "longdescription_fr"}
+    assert "Set `timezone`" in found.questions[0]
 
 
-def test_a_column_named_like_a_field_without_a_clue_is_only_suggested(tmp_path):
-    (tmp_path / "a.csv").write_text("Title,Date,Phone\nTalk,2031-05-10,+352 20 00 00 01\n")
-    assert "phone" not in drafted(tmp_path, tmp_path / "a.csv")[1][0]
-    assert '# phone = "Phone"' in next(tmp_path.glob("*/config.toml")).read_text()
+@pytest.mark.parametrize(
+    ("columns", "dates"),
+    [
+        (
+            {"created": "2031-01-01", "sale_start": "2031-02-01", "day": "2031-05-10"},
+            "2031-05-10",
+        ),
+        (
+            {"start_utc": "2031-05-10 18:00", "start_local": "2031-05-10 20:00"}
+            | {"end_utc": "2031-05-10 19:00", "end_local": "2031-05-10 21:00"},
+            "2031-05-10 20:00–21:00",
+        ),
+        ({"start_utc": "2031-05-10 18:00"}, "2031-05-10 20:00"),
+        (
+            {"debut": "2031-05-10", "fin": "2031-05-17"}
+            | {"affichage": "Le 10/05/2031 - A 20h Le 17/05/2031 - A 15h"},
+            "2031-05-10 20:00; 2031-05-17 15:00",
+        ),
+        ({"start": "2031-05-10", "end": "2031-04-01"}, "2031-05-10"),
+        ({"Datum": "10.05.2031", "Einlass": "19:00", "Beginn": "20:00"}, "2031-05-10 20:00"),
+        ({"date": "2031-05-10T00:00:00", "time": "20:00"}, "2031-05-10 20:00"),
+        ({"date": "2031-05-10T00:00:00.000Z", "time": "20:00"}, "2031-05-10 20:00"),
+        ({"start": "2031-05-10", "all": "2031-05-10T12:30 2031-05-10T19:00"}, "2031-05-10"),
+        ({"date": "05/23/2031", "time": "8 pm"}, "2031-05-23 20:00"),
+        (
+            {
+                "sessions": [
+                    {"start": f"2031-05-{d} 20:00", "end": f"2031-05-{d} 21:00"} for d in (10, 17)
+                ]
+            }
+            | {"start": "2031-05-10 20:00", "end": "2031-05-17 21:00"},
+            "2031-05-10 20:00–21:00; 2031-05-17 20:00–21:00",
+        ),
+    ],
+)
+def test_dates(from_file, columns, dates):
+    assert from_file([{"title": "Talk"} | columns]).events[0]["dates"] == dates
+
+
+@pytest.mark.parametrize("column", [{"pubDate": "2031-05-10"}, {"date": "2031-05-10T09:41:17"}])
+def test_when_a_record_was_written_is_no_start(from_file, column):
+    with pytest.raises(SourceError, match="Nothing there has dates"):
+        from_file([{"title": "Talk"} | column])
+
+
+@pytest.mark.parametrize(
+    ("column", "public", "hidden"),
+    [
+        ("is_private", False, True),
+        ("Entwurf", "", "x"),
+        ("deleted_at", None, "2030-01-01"),
+        ("status", "publish", "pending"),
+        ("status", "confirmed", "draft"),
+        ("Art", "öffentlich", "intern"),
+        ("visible", 1, 0),
+    ],
+)
+def test_rows_that_are_not_public_stay_out(from_file, column, public, hidden):
+    rows = [
+        {"title": title, "date": "2031-05-10", column: value}
+        for title, value in (("Talk", public), ("Secret", hidden))
+    ]
+    assert [event["title"] for event in from_file(rows).events] == ["Talk"]
+
+
+def test_personal_data_is_neither_published_nor_quoted(from_file):
+    found = from_file(
+        "Title,Date,Phone,Email,Responsable,Password\n"
+        "Talk,2031-05-10,+352 20 00 00 01,anne@example.net,Anne Muster,hush\n"
+    )
+    assert found.fields.keys() == {"title", "start"}
+    assert '# phone = "Phone"' in found.text
+    assert not [one for one in ("20 00", "anne@", "Muster", "hush") if one in found.text]
+
+
+def test_the_data_stays_text(from_file):
+    odd = "title ${HOME} \x7f'\"\n[x]"
+    found = from_file([{"title": 'A\nstore = "x"\x1b[2J', "date": "2031-05-10", odd: "b"}])
+    assert found.settings.keys() - {"language"} == {"store", "publisher", "sources", "outputs"}
+    assert found.settings["store"] == "private/plurio.db"
+    assert "\x1b" not in found.text
+
+
+def test_the_other_fields(from_file):
+    row = {"titre": "Talk", "titre_en": "Speech", "date": "2031-05-10", "statut": "complet"}
+    row |= {"texte": "<p>Pour les amis et les voisins</p>", "horaires": "sam 10h-12h", "âge": "6-8"}
+    row |= {"lieu": "Haus", "lat": 49.6, "lng": 6.1, "lien_visio": "https://example.org/meet"}
+    row |= {"photo": "https://example.org/a.jpg", "crédit_photo": "Studio", "genre": "Jazz;Blues"}
+    found = from_file([row])
+    assert found.fields.keys() == {
+        *("title", "description", "start", "hours", "status", "ages", "place", "categories"),
+        *("place_latitude", "place_longitude", "online_url", "pictures", "picture_credit"),
+    }
+    assert found.fields["title"].keys() == {"fr", "en"}
+    assert found.events[0]["description (fr)"] == row["texte"]
+    assert found.source["events"]["separator"] == ";"
+
+
+@pytest.mark.parametrize(
+    ("columns", "zone", "country", "clock"),
+    [
+        ({"start": "2031-05-10T19:00:00+01:00"}, "Europe/London", None, "19:00"),
+        ({"postcode": "M1 1AA", "venue": "Hall"}, "Europe/London", "GB", "19:00"),
+        ({"timezone": "America/Chicago"}, "America/Chicago", None, "13:00"),
+        ({"venue": "Hall", "lat": 53.48, "lon": -2.24}, "Europe/London", None, "19:00"),
+        ({"venue": "Hall", "lat": 48.11, "lon": -1.68}, None, None, "20:00"),
+        ({"Titel": "Tanz für die Stadt", "PLZ": "04109"}, "Europe/Berlin", "DE", "20:00"),
+    ],
+)
+def test_the_region(from_file, columns, zone, country, clock):
+    found = from_file([{"name": "Talk", "start": "2031-05-10T18:00:00Z", "price": 5} | columns])
+    assert (found.settings.get("timezone"), found.settings.get("country")) == (zone, country)
+    assert found.events[0]["dates"] == f"2031-05-10 {clock}"
+    assert ("price" in found.fields) == (zone in (None, "Europe/Berlin"))
+
+
+TIMES = [("2031-05-10T20:00:00+02:00", "2031-05-10T21:00:00+02:00")]
+TIMES += [("2031-05-17T20:00:00+02:00", "2031-05-17T21:00:00+02:00")]
+PARIS = {"id": "1", "title": "Talk", "lead_text": "Court", "date_description": "En mai"}
+PARIS |= {"date_start": TIMES[0][0], "date_end": TIMES[1][1], "address_name": "Haus"}
+PARIS |= {"occurrences": ";".join(map("_".join, TIMES)), "price_type": "gratuit"}
+LISTED = [{"begin": begin, "end": end} for begin, end in TIMES]
+COPY = {"uid": "1", "originagenda_title": "Agenda", "title_fr": "Talk", "location_name": "Haus"}
+COPY |= {"firstdate_begin": TIMES[0][0], "lastdate_end": TIMES[1][1], "timings": json.dumps(LISTED)}
+AGENDA = {"uid": 1, "slug": "talk", "title": {"fr": "Talk"}, "location": {"name": "Haus"}}
+AGENDA |= {"state": 2, "status": 1, "originAgenda": {"title": "Agenda"}}
+LEGACY = AGENDA | {"timings": [{"start": begin, "end": end} for begin, end in TIMES]}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"records": [{"datasetid": "a", "recordid": "b", "fields": PARIS}]},
+        {"total_count": 1, "results": [PARIS]},
+        [COPY],
+        f"{','.join(PARIS)}\n{','.join(PARIS.values())}\n",
+        {"events": [AGENDA | {"timings": LISTED}]},
+        {"events": [LEGACY, LEGACY | {"uid": 2, "state": 0}]},
+    ],
+    ids=["v1", "v2", "copy", "csv", "api", "legacy"],
+)
+def test_shared_shapes(from_file, document):
+    (event,) = (found := from_file(document)).events
+    assert (event["title"], event["place"]) == ("Talk", "Haus")
+    assert event["dates"] == "2031-05-10 20:00–21:00; 2031-05-17 20:00–21:00"
+    assert "These are the columns of" in found.text
+
+
+def test_a_shape_s_numbers_for_a_status(from_file):
+    found = from_file({"events": [AGENDA | {"timings": LISTED, "status": 5}]})
+    assert "sold out" in found.events[0]["dates"]
+
+
+def test_a_shape_s_line_needs_the_values_too(from_file):
+    assert "free" in from_file([PARIS]).fields
+    assert "free" not in from_file([PARIS | {"price_type": "variable"}]).fields
+
+
+def test_the_events_calendar(from_file):
+    row = {"id": 1, "status": "publish", "date": "2031-01-01 09:00:00", "title": "Talk"}
+    row |= {"all_day": False, "start_date": "2031-05-10 14:30:00", "hide_from_listings": False}
+    row |= {"end_date": "2031-05-10 16:00:00", "utc_start_date": "2031-05-10 12:30:00"}
+    row |= {"cost": "7,50 €", "organizer": [{"organizer": "Club", "email": "a@example.net"}]}
+    row["venue"] = {"venue": "Haus", "address": "25, rue Münster", "zip": "2160"}
+    row["venue"] |= {"city": "Luxembourg", "url": "https://example.org/haus"}
+    (event,) = from_file({"events": [row, row | {"id": 2, "hide_from_listings": True}]}).events
+    assert (RIGHT | {"organisers": "Club"}).items() <= event.items()
+    assert "url" not in event
+
+
+def test_xml_whose_titles_and_places_stand_above_the_dates(from_file):
+    dates = "".join(f'<event id="{d}"><date>2031-05-{d}</date></event>' for d in (10, 11))
+    found = from_file(
+        f"<all><venue><name>Haus</name><show><name>Talk</name>{dates}</show></venue></all>", "a.xml"
+    )
+    assert [(one["title"], one["place"]) for one in found.events] == [("Talk", "Haus")] * 2
 
 
 def test_a_calendar(tmp_path):
-    assert len(drafted(tmp_path, ROOT / "examples/calendar/club.ics")[1]) == 2
+    assert len(drafted(ROOT / "examples/calendar/club.ics", tmp_path).events) == 2
 
 
-def test_a_calendar_whose_descriptions_are_html(tmp_path):
-    lines = ["BEGIN:VCALENDAR", "BEGIN:VEVENT", "UID:1", "SUMMARY:Talk", "DTSTART:20310510T200000"]
-    lines += ["DESCRIPTION:<p>Hello</p>", "END:VEVENT", "END:VCALENDAR"]
-    (tmp_path / "a.ics").write_text("\n".join(lines))
-    (event,) = drafted(tmp_path, tmp_path / "a.ics")[1]
-    assert event["description (en)"] == "<p>Hello</p>"
+CALENDAR = (
+    "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:1\nSUMMARY:Talk\nDESCRIPTION:<p>Hello</p>\n"
+    "DTSTART;TZID=Europe/London:20310510T200000\nEND:VEVENT\nEND:VCALENDAR\n"
+)
+
+
+def test_a_calendar_s_markup_and_zone(from_file):
+    (event,) = from_file(CALENDAR, "a.ics").events
+    assert (event["description (en)"], event["dates"]) == ("<p>Hello</p>", "2031-05-10 20:00")
+
+
+def workbook(folder):
+    book = openpyxl.Workbook()
+    book.active.append(["Title", "Date"])
+    book.active.append(["Talk", datetime(2031, 5, 10)])
+    book.save(folder / "book")
+    return (folder / "book").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["export", "export.php", "export.xml"])
+def test_the_content_tells_the_type(tmp_path, name):
+    item = "<item><title>Talk</title><start>2031-05-10</start></item>"
+    linked = json.dumps(
+        {
+            "@context": "https://schema.org",
+            "@type": "Event",
+            "name": "Talk",
+            "startDate": "2031-05-10",
+        }
+    )
+    contents = [
+        ("ical", CALENDAR.encode()),
+        ("json", b'[{"title": "Talk", "date": "2031-05-10"}]'),
+        ("xml", f"<?xml version='1.0'?><!-- a --><rss>{item * 2}</rss>".encode()),
+        ("table", b"Title,Date\nTalk,2031-05-10\n"),
+        ("table", workbook(tmp_path)),
+        ("wikidump", Wiki().dump()),
+        ("schema_org", linked.encode()),
+        (
+            "schema_org",
+            f'<!DOCTYPE html><script type="application/ld+json">{linked}</script>'.encode(),
+        ),
+    ]
+
+    async def serve(request):
+        return web.Response(body=contents[int(request.path.split("/")[1])][1])
+
+    with serving(serve) as address:
+        for number, (expected, _) in enumerate(contents):
+            text = asyncio.run(draft(f"{address}/{number}/{name}")).text
+            (source,) = tomllib.loads(text)["sources"].values()
+            assert source["type"] == expected
 
 
 @pytest.mark.parametrize("dump", [False, True])
@@ -129,8 +308,78 @@ def test_a_wiki(tmp_path, dump):
     wiki = Wiki()
     (tmp_path / "dump.xml").write_bytes(wiki.dump())
     with serving(wiki.handle) as address:
-        _, events = drafted(tmp_path, tmp_path / "dump.xml" if dump else f"{address}/w/api.php")
-    (event,) = (event for event in events if event["title"] == "Soldering for Beginners")
+        found = drafted(tmp_path / "dump.xml" if dump else f"{address}/w/api.php", tmp_path)
+    events = {event["title"]: event for event in found.events}
+    event = events["Soldering for Beginners"]
     assert (event["dates"], event["price"]) == ("2031-01-15 19:00–22:00", "15.00 €")
     assert event["place"] == "Hackerspace, 11, rue du Cimetière, L-8018 Strassen"
-    assert "Members Assembly" not in json.dumps(events)
+    assert "Members Assembly" not in events
+    if not dump:
+        assert found.source["events"]["series"] == ["Part of series"]
+        assert events["Open Tuesday"]["dates"].count("20:00") == 4
+
+
+def test_a_wiki_whose_dates_are_slots(tmp_path):
+    wiki = Wiki()
+    wiki.put("Repair Days", values={"Category": ["Event"], "Do Announce": ["t"]})
+    for name, day in (("Morning", 10), ("Evening", 11)):
+        wiki.put(f"Repair Days#{name}", values={"StartDate": [f"1/2031/5/{day}"]})
+    with serving(wiki.handle) as address:
+        found = drafted(f"{address}/w/api.php", tmp_path)
+    assert "-Has subobject" in found.source["events"]["series"]
+    assert "Repair Days: Evening" in [event["title"] for event in found.events]
+
+
+def test_a_private_wiki(tmp_path, monkeypatch):
+    wiki = Wiki()
+    wiki.private = ("Reader@agenda", "hush-hush")
+    monkeypatch.setenv("PLURIO_PASSWORD", "hush-hush")
+    with serving(wiki.handle) as address:
+        options = ("--user", "Reader@agenda", "--now", "2031-01-01")
+        result = plurio("init", tmp_path, "--from", f"{address}/w/api.php", *options)
+    text = (tmp_path / "config.toml").read_text()
+    assert "title: " in result.stdout
+    assert 'user = "Reader@agenda"\npassword = "${PLURIO_PASSWORD}"' in text
+    assert "hush" not in text + result.stdout + result.stderr
+
+
+def test_a_private_wiki_without_a_login_is_not_taken_for_a_web_page():
+    wiki = Wiki()
+    wiki.private = ("Reader@agenda", "hush-hush")
+    page = "<!DOCTYPE html><title>MediaWiki API help</title>"
+    wiki.meddle = lambda parameters, _: None if parameters else web.Response(text=page)
+    with serving(wiki.handle) as address, pytest.raises(SourceError, match="bot password"):
+        asyncio.run(draft(f"{address}/w/api.php"))
+
+
+def test_only_a_wiki_takes_a_login(tmp_path):
+    (tmp_path / "a.csv").write_text("Title,Date\nTalk,2031-05-10\n")
+    with pytest.raises(ConfigError, match="--user"):
+        asyncio.run(draft(str(tmp_path / "a.csv"), login=Login("a", Password("b"))))
+
+
+def test_init_shows_the_first_events_and_overwrites_nothing(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("Title,Date\nTalk,2031-05-10\n")
+    assert asyncio.run(init(tmp_path / "new", str(tmp_path / "a.csv"), now=NOW)) == 0
+    assert "  title: Talk\n  dates: 2031-05-10\n" in capsys.readouterr().out
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["config.toml"]
+    with pytest.raises(ConfigError, match="not overwritten"):
+        asyncio.run(init(tmp_path / "new", str(tmp_path / "a.csv")))
+
+
+def test_a_title_that_is_in_doubt_is_left_to_the_user(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("Foo,Bar,Date\nTalk,Anne,2031-05-10\n")
+    assert asyncio.run(init(tmp_path, str(tmp_path / "a.csv"))) == 1
+    assert "fields.title" in capsys.readouterr().out
+    assert '# title = "Foo"' in (tmp_path / "config.toml").read_text()
+
+
+@pytest.mark.parametrize(("title", "price", "doubts"), [("agenda", "free", 2), ("name", "fee", 0)])
+def test_check_points_out_a_mapping_that_looks_wrong(tmp_path, capsys, title, price, doubts):
+    rows = "".join(f"Port,Talk {n},2031-05-1{n},{n % 2},{n}\n" for n in range(5))
+    (tmp_path / "a.csv").write_text(f"agenda,name,date,free,fee\n{rows}")
+    events = {"fields": {"title": title, "start": "date", "price": price}}
+    settings = {"sources": {"a": {"type": "table", "path": "a.csv", "events": events}}}
+    settings["outputs"] = {"ical": {"path": "a.ics"}}
+    asyncio.run(check(parse_config(settings, tmp_path), NOW))
+    assert capsys.readouterr().out.count("\ndoubt ") == doubts

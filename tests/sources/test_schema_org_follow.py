@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from plurio_async import ConfigError
-from plurio_async.cli.init.draft import _probe, source_at
+from plurio_async.cli.init.draft import draft
 from plurio_async.model import causes
 from plurio_async.sources.schema_org import crawl
 from tests.sources.test_schema_org import HALL, event, page, starts
@@ -200,10 +200,7 @@ def test_the_probe_proposes_what_to_follow(website):
     website.pages["/own.html"] = page(event("Own")) + links("/e/a")
     proposed = []
     for name in ("list.html", "own.html"):
-        kind, settings = source_at(f"{website.address}/{name}", "utf-8")
-        [table] = asyncio.run(_probe(settings))
-        proposed.append((kind, table.columns["name"], table.source_keys))
-    assert proposed == [
-        ("schema_org", ["A"], {"follow": f"{website.address}/e/"}),
-        ("schema_org", ["Own"], {}),
-    ]
+        drafted = asyncio.run(draft(f"{website.address}/{name}"))
+        (source,) = drafted.settings()["sources"].values()
+        proposed.append((source["type"], source.get("follow")))
+    assert proposed == [("schema_org", f"{website.address}/e/"), ("schema_org", None)]
