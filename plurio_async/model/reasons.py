@@ -71,6 +71,7 @@ class Reason(Enum):
     REFUSED_BY_THE_WIKI = _Wording("is refused by the wiki ({reason})")
     STORED_OTHERWISE = _Wording("does not fit {stored}, which the wiki holds")
     TYPED_TWICE = _Wording('may stand for "{one}" or for "{other}"')
+    END_OR_NEXT_START = _Wording("may be a start and its end, or two starts")
     END_OR_OFFSET = _Wording("has either an end time or the offset of a time zone")
     CLOCK_UNKNOWN = _Wording("was computed by the wiki, and may not be local time")
     ZONE_BY_ACCIDENT = _Wording("was moved by the wiki for a time zone that the page does not show")

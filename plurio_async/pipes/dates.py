@@ -28,6 +28,7 @@ _UNIX_TIME = re.compile(r"[1-6]\d{9}(?:\d{3})?", re.A)
 _OF_DOT_NET = re.compile(r"/Date\((\d{13})(?:[+-]\d{4})?\)/")
 _DAY_WITH_A_ZONE = re.compile(r"(\d{4}-\d\d-\d\d)(?:Z|\+\d\d:\d\d|-(?:0\d|1[0-2]):[03]0)", re.A)
 """As XML Schema has it. The offset is no time of day."""
+_SPACED_PAIR = re.compile(r"(?:^|[;\n])\s*[\d-]{10}T[\d:.+Z-]+ [\d-]{10}T[\d:.+Z-]+\s*(?:$|[;\n])")
 _DAY_AND_HOUR = re.compile(r"20\d\d[01]\d[0-3]\d[0-2]\d")
 _NAMED_ZONE = re.compile(r"\[([\w/+-]{1,60})\]$")
 _OF_THE_HOURS = {
@@ -90,6 +91,8 @@ def read_dates(
     if iso := _PLAIN_ISO.fullmatch(text):
         day = _day(TypedDay(int(iso[3]), int(iso[2]), int(iso[1])))
         return ((moments.at(day, int(iso[4]) * 60 + int(iso[5]) if iso[4] else None), None),)
+    if _SPACED_PAIR.search(text):
+        raise Unreadable(Reason.END_OR_NEXT_START())
     groups = _groups(WhenCursor(text, month_first), until=bool(ends))
     lend_years([span for group in groups for span in group.days.spans], ends)
     periods = [list(moments.periods(group)) for group in groups]

@@ -94,6 +94,7 @@ def test_more_than_a_day_in_one_cell(typed, right):
             "10/05/3031",
         ),
         *(47978, "2031-05-10 25:00", "2031-05-10 20:00 PST", "10/05/2031 ?"),
+        "2031-05-10T12:30:00 2031-05-10T19:00:00",
     ],
 )
 def test_a_doubtful_start_is_never_guessed(typed):

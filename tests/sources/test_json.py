@@ -206,3 +206,8 @@ def test_places_in_the_same_file_and_people_in_another(site):
 def test_an_expression_that_is_not_valid(site):
     with pytest.raises(ConfigError, match=r"events\.fields\.title: not a JMESPath"):
         read_file(site, TWO, fields=BASIC | {"title": "a[?"})
+
+
+def test_character_references_in_plain_texts(site):
+    [one] = read_file(site, [event(1) | {"title": "Rock &amp; Roll &#8211; R&B &copy=1"}]).values()
+    assert one.title == "Rock & Roll – R&B &copy=1"

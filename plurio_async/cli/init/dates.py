@@ -20,8 +20,6 @@ from .names import has_idea, hints_at
 _NUMERIC_DATE = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2\d\d")
 _IN_UTC = r"\d(Z|[+-]00:?00| UTC| GMT)$|^\d{10,13}$"
 _MIDNIGHT_IN_UTC = r"[T ]00:00(:00(\.0+)?)? ?(Z|GMT(?![+-]0?[1-9])|\+00)"
-_SPACED_PAIR = r"T[\d:]{5,8} \d{4}-\d\d-\d\dT"
-"""A start and its end with a space between them, which would be read as two starts."""
 WITH_OFFSET = r":\d\d(\.\d+)? ?(Z|[+-]\d\d(:?\d\d)?|UTC|GMT)\b|^\d{10,13}$"
 
 
@@ -102,7 +100,8 @@ def _question_start(
 ) -> None:
     if start.column.matching(_MIDNIGHT_IN_UTC) == 1 and not match.has("start_time"):
         match.questions.append(
-            f"{start.column.name} is always midnight in UTC, which goes out as a time of day."
+            f"{start.column.name} is always midnight in UTC. In a zone west of that, "
+            "it goes out as the evening before."
         )
     if has_idea(start.column.words, "first") and has_idea(start.column.words, "start"):
         match.questions.append(f"{start.column.name} may be only the first of several dates.")
@@ -120,7 +119,6 @@ def _date_columns(match: Match) -> dict[SampledColumn, DateColumn]:
         column
         for column in match.unclaimed()
         if column.matching(with_a_year) >= 0.5
-        and not column.matching(_SPACED_PAIR)
         and not (column.is_bookkeeping or column.is_secret or has_idea(column.words[-1:], "id"))
     ]
     read = (read_column(column, match.month_first) for column in likely)

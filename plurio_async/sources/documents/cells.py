@@ -5,9 +5,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...model import Note, Reason, Unreadable, causes
+from ...model.labelled import InLanguage
 from ...model.values import Row, Value, excerpt
 from ...pipes.fieldmap import FieldMap, is_supplied
 from ..mapping import PROBLEM, REMARKS
+from ..stray_html import unescaped
 from .syntax import Expression, Purpose, Syntax
 
 _JUDGED = (
@@ -31,7 +33,11 @@ class RecordReader:
     def _expression(self, column: str) -> Expression:
         if is_supplied(column):
             return lambda _: None
-        return self._syntax.expression(column, self._purpose(column))
+        purpose = self._purpose(column)
+        expression = self._syntax.expression(column, purpose)
+        if purpose is Purpose.TRANSLATED:
+            return lambda record: _without_references(expression(record))
+        return expression
 
     def _purpose(self, column: str) -> Purpose:
         table = self._table
@@ -98,6 +104,17 @@ class RecordReader:
         """The columns that no record had, which may be misspelt."""
         columns = (self._table.columns[position] for position in sorted(self._unseen))
         return [Reason.UNUSED_EXPRESSION(name=excerpt(name)) for name in columns if self.count]
+
+
+def _without_references(value: Value) -> Value:
+    """WordPress and others escape plain texts for HTML, as in "Rock &amp; Roll"."""
+    if type(value) is str:
+        return unescaped(value)
+    if type(value) is tuple:
+        return tuple([_without_references(one) for one in value])
+    if isinstance(value, InLanguage):
+        return InLanguage(value.language, unescaped(value.text))
+    return value
 
 
 def _absolute(link: Value, base: str) -> Value:
