@@ -210,4 +210,4 @@ def test_an_expression_that_is_not_valid(site):
 
 def test_character_references_in_plain_texts(site):
     [one] = read_file(site, [event(1) | {"title": "Rock &amp; Roll &#8211; R&B &copy=1"}]).values()
-    assert one.title == "Rock & Roll – R&B &copy=1"
+    assert one["title"] == "Rock & Roll – R&B &copy=1"
