@@ -289,6 +289,7 @@ class Reason(Enum):
         causes.BAD_PRICE,
     )
     FREE_UNREADABLE = _Wording('Free "{value}" {why}, so it is left out.', causes.BAD_FLAG)
+    ALL_DAY_UNREADABLE = _Wording('All day "{value}" {why}, so it is left out.', causes.BAD_FLAG)
     AGES_UNREADABLE = _Wording('"{value}" {why}, so it is shown as typed.', causes.BAD_AGES)
     AGE_LIMIT_UNREADABLE = _Wording(
         'The age limits "{value}" are no ages, or run backwards, so they are left out.',

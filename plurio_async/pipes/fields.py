@@ -176,6 +176,7 @@ _EVENTS = (
     Field("start_time", several=True, merge=Merge.APART),
     Field("end", several=True, merge=Merge.APART),
     Field("end_time", several=True, merge=Merge.APART),
+    Field("all_day", merge=Merge.APART),
     Field("recurrence", several=True, merge=Merge.APART),
     Field("hours", merge=Merge.APART),
     _as_typed("hours_text", "hours"),

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, tzinfo
+from datetime import date, time, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..model import Hours, LeftOut, Note, Occurrence, Reason, Record, Unreadable
+from ..model import DAY, Hours, LeftOut, Note, Occurrence, Reason, Record, Unreadable
 from ..model.values import SHORT, Value, as_text, excerpt, filled, several
 from .dates import Moment, Period, as_typed, read_dates
-from .flags import means_no
+from .flags import means_no, read_flag
 from .midnights import as_meant
 from .occurrences import NO_END, clock_text, occurrence
 from .rules import Reading, Rules
@@ -63,6 +63,8 @@ def read_schedule(record: Record, reading: Reading) -> Schedule:
     for own, alike in _by_opening(periods).items():
         dates = [occurrence(start, end, slot, reading) for start, end in alike for slot in slots]
         dates = _repeated(dates, record["recurrence"], alike[0][0].typed_zone, reading)
+        if _is_all_day(record["all_day"], notes):
+            dates = list(dict.fromkeys(map(_without_times, dates)))
         for opening in [own, *openings] if own else openings:
             dates, shown = _opened(dates, opening, notes)
             typed_hours[shown] = None
@@ -71,6 +73,19 @@ def read_schedule(record: Record, reading: Reading) -> Schedule:
     if rules.zone.key != rules.published_zone.key:
         found = [new for one in found for new in converted(one, rules.zone, rules.published_zone)]
     return Schedule(found, wording("\n".join(typed_hours), "hours", notes) if typed_hours else "")
+
+
+def _is_all_day(value: Value, notes: list[Note]) -> bool:
+    try:
+        return value is not None and read_flag(value)
+    except Unreadable as error:
+        notes.append(Reason.ALL_DAY_UNREADABLE(value=excerpt(value), why=error.why))
+        return False
+
+
+def _without_times(one: Occurrence) -> Occurrence:
+    ends_as_the_day_begins = one.unbroken and one.end == time(0)
+    return Occurrence(one.first, one.last - DAY if ends_as_the_day_begins else one.last)
 
 
 def _by_opening(periods: Iterable[Period]) -> dict[Opening | None, list[Period]]:

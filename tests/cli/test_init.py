@@ -232,7 +232,9 @@ def test_the_events_calendar(from_file):
     row |= {"cost": "7,50 €", "organizer": [{"organizer": "Club", "email": "a@example.net"}]}
     row["venue"] = {"venue": "Haus", "address": "25, rue Münster", "zip": "2160"}
     row["venue"] |= {"city": "Luxembourg", "url": "https://example.org/haus"}
-    (event,) = from_file({"events": [row, row | {"id": 2, "hide_from_listings": True}]}).events
+    found = from_file({"events": [row, row | {"id": 2, "hide_from_listings": True}]})
+    (event,) = found.events
+    assert found.fields["all_day"] == "all_day"
     assert (RIGHT | {"organisers": "Club"}).items() <= event.items()
     assert "url" not in event
 

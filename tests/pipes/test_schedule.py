@@ -312,3 +312,16 @@ def test_a_bad_rule_omits_the_event(rule):
     with pytest.raises(LeftOut) as refusal:
         read(start="2031-01-07", recurrence=rule)
     assert refusal.value.note.cause == causes.BAD_RULE
+
+
+@pytest.mark.parametrize(
+    ("end", "all_day", "right", "noted"),
+    [
+        ("2031-05-10 17:00", "Yes", "2031-05-10", []),
+        ("2031-05-12 17:00", True, "2031-05-10 to 2031-05-12", []),
+        ("2031-05-10 17:00", "0", "2031-05-10 08:00–17:00", []),
+        ("2031-05-10 17:00", "perhaps", "2031-05-10 08:00–17:00", [causes.BAD_FLAG]),
+    ],
+)
+def test_all_day_drops_the_times_that_a_form_filled_in(end, all_day, right, noted):
+    assert read(start="2031-05-10 08:00", end=end, all_day=all_day) == (right, noted)

@@ -13,7 +13,7 @@ from .names import has_idea, only_ideas, same_word, words_of
 from .texts import match_markup
 from .withheld import match_withheld
 
-_OF_A_DATE = ("status", "cancelled", "price", "ticket_url", "online_url")
+_OF_A_DATE = ("status", "cancelled", "price", "ticket_url", "online_url", "all_day")
 
 
 def match_detail(wide: Widened, events: Match, key: SampledColumn) -> bool:

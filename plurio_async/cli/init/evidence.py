@@ -124,6 +124,7 @@ _CHECKS: dict[str, Check] = {
     "id": lambda column: column.is_key,
     "description": _is_words,
     "categories": _is_category,
+    "all_day": _flag_for(""),
     "free": _flag_for("free"),
     "published": _flag_for("published"),
     "status": _is_status,

@@ -16,7 +16,7 @@ from .withheld import match_withheld
 _PLAIN_FIELDS = (
     *("status", "cancelled", "recurrence", "age_min", "age_max", "ages", "meeting_point"),
     *("ticket_url", "online_url", "picture_credit", "pictures", "organisers", "people"),
-    *("categories", "accessibility"),
+    *("categories", "accessibility", "all_day"),
 )
 _SEPARATED = ("categories", "organisers", "people", "pictures")
 """The fields that `separator` cuts."""

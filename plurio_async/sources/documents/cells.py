@@ -14,7 +14,7 @@ from .syntax import Expression, Purpose, Syntax
 
 _JUDGED = (
     *("start", "end", "start_time", "end_time", "recurrence", "status", "cancelled", "published"),
-    *("free", "accessibility", "coordinates", "place_coordinates"),
+    *("all_day", "free", "accessibility", "coordinates", "place_coordinates"),
 )
 _LINKS = ("url", "ticket_url", "online_url", "pictures")
 

@@ -32,7 +32,11 @@ _ESSENTIAL = {
     "recurrence",
     "place",
 }
-_ONE_ANSWER = (*READ_TOGETHER, tuple(FLAT_PLACE.values()), ("start_time", "end_time", "hours"))
+_ONE_ANSWER = (
+    *READ_TOGETHER,
+    tuple(FLAT_PLACE.values()),
+    ("start_time", "end_time", "all_day", "hours"),
+)
 """A date that fills one field of a group takes none of the others from its event."""
 
 
@@ -109,7 +113,7 @@ class Details:
         groups = (group for group in _ONE_ANSWER if not own.keys().isdisjoint(group))
         replaced = [*_WHEN, *own, *(field for group in groups for field in group)]
         if _HAS_A_TIME.search(as_text(own.get("start"))):
-            replaced += ["start_time", "end_time"]
+            replaced += ["start_time", "end_time", "all_day"]
         if self._only_dates_say_published and "published" in self._details[name].fields:
             replaced.append("published")
         cells = list(event)
