@@ -385,3 +385,41 @@ def test_check_points_out_a_mapping_that_looks_wrong(tmp_path, capsys, title, pr
     settings["outputs"] = {"ical": {"path": "a.ics"}}
     asyncio.run(check(parse_config(settings, tmp_path), NOW))
     assert capsys.readouterr().out.count("\ndoubt ") == doubts
+
+
+def test_a_timestamp_beside_the_typed_days_gives_no_time(from_file):
+    dates = {"start": "2031-01-09T05:00:00.000Z", "text": "09. bis 25. Januar 2031"}
+    found = from_file([{"name": "Tanztage", "date": dates}, {"name": "Messe", "date": dates}])
+    assert "start_time" not in found.fields
+
+
+def test_the_column_without_a_language_is_shown_first(from_file):
+    row = {"titre": "Le goûter avec les familles", "titre_en": "Tea time", "date": "2031-05-10"}
+    assert from_file([row]).settings["language"] == "fr"
+
+
+def test_a_feed_in_utc_with_local_times_in_its_texts_and_some_events_online(from_file):
+    text = '<p>On <time datetime="2031-05-10T19:00:00-04:00">Saturday</time></p>'
+    row = {"start": "Sat, 10 May 2031 23:00:00 GMT", "description": text}
+    rows = [("Jam", "Tower"), ("Talk", "https://zoom.us/j/1")]
+    found = from_file([row | {"title": title, "location": place} for title, place in rows])
+    assert {one["dates"] for one in found.events} == {"2031-05-10 19:00"}
+    assert {one["title"]: one.get("place") for one in found.events} == {
+        "Jam": "Tower",
+        "Talk": None,
+    }
+
+
+def test_a_page_shows_its_language_and_country(from_file):
+    place = {"name": "Haus", "address": {"postalCode": "50667", "addressCountry": "DE"}}
+    node = {"@type": "Event", "name": "Duo", "startDate": "2031-05-10", "location": place}
+    script = f'<script type="application/ld+json">{json.dumps(node)}</script>'
+    settings = from_file(f'<!DOCTYPE html><html lang="de">{script}</html>', "a.html").settings
+    assert (settings["language"], settings["country"]) == ("de", "DE")
+
+
+def test_dashes_are_no_title(from_file):
+    found = from_file(
+        "Title,Date\n" + "".join(f"{t},2031-05-10\n" for t in ["--", "Ab", "Cd", "Ef", "Gh", "Ij"])
+    )
+    assert len(found.events) == 5

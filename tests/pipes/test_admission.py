@@ -5,7 +5,7 @@ import tomllib
 from datetime import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from plurio_async.model import DAY, LeftOut, Record, causes
@@ -179,6 +179,7 @@ def numbers_in(text):
 
 @settings(max_examples=1500)
 @given(texts_of("price", st.integers(1, 99).map(str)))
+@example("5 € 2 h")
 def test_no_number_of_a_price_vanishes(typed):
     cost = read_cost(typed, None)
     shown = " ".join(f"{one.amount:.2f} {one.label}" for one in cost.prices)

@@ -130,6 +130,8 @@ def test_a_doubtful_start_is_never_guessed(typed):
         ("20h - open end", "20:00"),
         ("10-12 / 14-17 Uhr", "10:00–12:00; 2031-05-10 14:00–17:00"),
         ("12 am", "00:00"),
+        ("11:00am-12:00nn", "11:00–12:00"),
+        ("from 9:00 to 17:00", "09:00–17:00"),
         ("14h-16h", "14:00–16:00"),
         ("2-4 pm", "14:00–16:00"),
         ("11 - 1 pm", "11:00–13:00"),
@@ -141,7 +143,18 @@ def test_times(typed, right):
 
 
 @pytest.mark.parametrize(
-    "typed", ["nachmittags", "25:00", "14:75", "14h3", 9.5, "9.5", "13 am", "14/16"]
+    "typed",
+    [
+        "nachmittags",
+        "25:00",
+        "14:75",
+        "14h3",
+        9.5,
+        "9.5",
+        "13 am",
+        "14/16",
+        "Doors 7:00 / Show 8:00",
+    ],
 )
 def test_an_unreadable_time_is_left_out_with_a_note(typed):
     assert read(start="2031-05-10", start_time=typed, end_time="16:00") == (

@@ -81,6 +81,11 @@ def _is_a_line_of_the_address(column: SampledColumn) -> bool:
     return has_idea(column.words, "address") and not has_idea(column.words, "name", "title")
 
 
+def _mostly_repeats(one: SampledColumn, other: SampledColumn) -> bool:
+    same = [a == b for a, b in zip(one.cells, other.cells, strict=False) if a and b]
+    return len(same) / 2 <= sum(same) < len(same)
+
+
 def match_own_place(match: Match) -> None:
     """Of an event whose row describes its place."""
     match_address(match, "place_")
@@ -88,6 +93,9 @@ def match_own_place(match: Match) -> None:
     fullest = max((column.filled for column in found), default=0)
     match.claim("place", fits=lambda column: column in found and column.filled >= fullest / 2)
     place = match.column("place")
+    for other in found:
+        if place and other is not place and _mostly_repeats(other, place):
+            match.questions.append(f"{other.name} differs from {place.name} in some rows.")
     has_address = match.has("place_street") or match.has("place_address")
     if place and not has_address and is_whole_address(place, 0.5):
         match.lines["place_address"] = match.lines.pop("place")

@@ -43,6 +43,10 @@ class DateColumn:
         timed = sum(any(start.clock or start.opening for start, _ in row) for row in self.rows)
         return timed >= 0.3 * self.count and self.column.matching(r"^.{10}[T ]00:00") < 1
 
+    @property
+    def clocks(self) -> set[int | None]:
+        return {start.clock for row in self.rows for start, _ in row}
+
     @cached_property
     def lists_dates(self) -> bool:
         return any(row[1:] for row in self.rows)
@@ -103,6 +107,8 @@ def _question_start(
             f"{start.column.name} is always midnight in UTC. In a zone west of that, "
             "it goes out as the evening before."
         )
+    elif start.count >= 10 and start.column.matching(_IN_UTC) == 1 and len(start.clocks) == 1:
+        match.questions.append(f"{start.column.name} always has one time, which may be made up.")
     if has_idea(start.column.words, "first") and has_idea(start.column.words, "start"):
         match.questions.append(f"{start.column.name} may be only the first of several dates.")
     others = [dated[column] for column in match.named("start") if column in dated]
@@ -246,7 +252,10 @@ def _match_times(match: Match, start: DateColumn, dated: dict[SampledColumn, Dat
         return [column for column in alike if is_times(column) and column not in dated]
 
     if not start.has_times:
-        unnamed = [c for c in match.unclaimed() if _looks_like_clocks(c) and not _is_end(c)]
+        undated = (column for column in match.unclaimed() if column not in dated)
+        unnamed = [
+            column for column in undated if _looks_like_clocks(column) and not _is_end(column)
+        ]
         if found := timed("start_time") or (unnamed if len(unnamed) == 1 else []):
             match.lines["start_time"] = found[:1]
     end = match.column("end")

@@ -50,6 +50,13 @@ def _is_names(column: SampledColumn) -> bool:
     return _is_words(column) and column.mean_length < 150
 
 
+def _is_places(column: SampledColumn) -> bool:
+    """Where some events are online, a link stands in their place."""
+    named = [text for text in column.texts if not re.match(r"https?://", text)]
+    rest = SampledColumn(column.name, column.words, [*named])
+    return len(named) >= len(column.texts) / 3 and _is_names(rest)
+
+
 def _is_category(column: SampledColumn) -> bool:
     """ "Event" in all rows names the kind of record, and a German "Tag" holds weekdays."""
     if column.matching(_KIND_OF_RECORD) == 1 or column.mean_length >= 100:
@@ -116,7 +123,8 @@ def _is_postcode(column: SampledColumn) -> bool:
 _ANGLE = r"-?\d+([.,]\d+)?"
 _CHECKS: dict[str, Check] = {
     **dict.fromkeys(("title", "subtitle", "name", "first_name", "last_name"), _is_names),
-    **dict.fromkeys(("place", "meeting_point", "street", "address", "city"), _is_names),
+    "place": _is_places,
+    **dict.fromkeys(("meeting_point", "street", "address", "city"), _is_names),
     **dict.fromkeys(("organisers", "people", "picture_credit", "price_label"), _is_names),
     **dict.fromkeys(("url", "ticket_url", "online_url", "pictures"), _is_links),
     **dict.fromkeys(("age_min", "age_max"), _numbers_within(0, 120, r"\d+")),

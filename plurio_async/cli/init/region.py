@@ -7,16 +7,18 @@ from babel.core import get_global
 from babel.numbers import get_territory_currencies
 
 from ...pipes.addresses.countries import PREFIXES, country_after_town, read_country
+from ...pipes.languages import language_code
 from .columns import MOST
 from .dates import WITH_OFFSET, date_orders
 from .evidence import BARE_NUMBER
 from .layout import SourceLayout
-from .names import has_idea, rank
+from .names import has_idea, rank, without_language
 from .proposal import Proposal, prevailing
 from .texts import language_of
 from .zones import find_zone
 
 _POSTCODES = {"GB": r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b", "US": r", [A-Z]{2},? \d{5}\b"}
+_DECLARED_LANGUAGE = re.compile(r"""(?:<html\b[^>]*\blang=["']?|<language>)([a-zA-Z]{2})\b""")
 _FIVE_DIGITS = {"fr": "FR", "de": "DE"}
 """The only country of each language that has such postcodes."""
 
@@ -32,7 +34,7 @@ class Region(NamedTuple):
 
 def find_region(layout: SourceLayout, beginning: str = "") -> Region:
     """The `beginning` of a file may name a time zone outside of its events."""
-    language = _language(layout)
+    language = _language(layout, beginning)
     country = _country(layout, str(language.value) if language.is_sure else "")
     starts = layout.mapped("start")
     in_utc = any(has_idea(c.words, "utc") and not c.matching(WITH_OFFSET) for c in starts)
@@ -40,11 +42,14 @@ def find_region(layout: SourceLayout, beginning: str = "") -> Region:
     return Region(zone, language, country, _month_first(layout, country), in_utc)
 
 
-def _language(layout: SourceLayout) -> Proposal:
+def _language(layout: SourceLayout, beginning: str) -> Proposal:
     """Texts that name no language go out as in this one, so they decide first."""
     unnamed = filter(None, map(layout.events.column, ("title", "subtitle", "description")))
     if code := language_of(text for column in unnamed for text in column.texts):
         return Proposal(code, True, "of the texts")
+    for name, (column, *_) in layout.events.lines.items():
+        if name.startswith("title.") and not without_language(column.words)[1]:
+            return Proposal(name.removeprefix("title."), True, "of the column that names none")
     titles = {n[6:]: c[0].filled for n, c in layout.events.lines.items() if n.startswith("title.")}
     fullest = sorted(titles, key=titles.__getitem__, reverse=True)
     if len(titles) == 1 or (titles and titles[fullest[0]] > titles[fullest[1]]):
@@ -54,6 +59,8 @@ def _language(layout: SourceLayout) -> Proposal:
     texts = [text for c in layout.mapped("title", "subtitle", "description") for text in c.texts]
     if code := language_of(texts) or language_of(texts + list(layout.events.table.columns)):
         return Proposal(code, True, "of the texts")
+    if (declared := _DECLARED_LANGUAGE.search(beginning)) and language_code(declared[1]):
+        return Proposal(declared[1].lower(), True, "as the file says")
     return Proposal("en", False, "of your texts")
 
 

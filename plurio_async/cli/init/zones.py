@@ -30,13 +30,16 @@ _MAIN_ZONES = {"DE": ["Europe/Berlin"], "ES": ["Europe/Madrid"], "PT": ["Europe/
 _OFFSHORE = ("GG", "JE", "GI")
 """They lie nearer to a coast with another clock than its own capital does."""
 _ZONE_NAME = re.compile(r"\b[A-Z][a-z]+/[A-Z]\w+")
+_FROM_AFAR = r"[$£]\d|\d ?\$|\d ?(?:[ap]m|[AP]M)$"
 _OFFSET_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::[\d.]+)?[+-]\d\d:?\d\d")
 _LISTED_CITY = re.compile(r"(?m)^(\w\w)\t([+-]\d{4})\d*([+-]\d{5})\d*\t(\S+)")
 
 
 def find_zone(layout: SourceLayout, country: Proposal, beginning: str) -> Proposal:
     """One that the data names, or else that of its country or its places, if the offsets agree."""
-    offsets, known = list(_offsets(layout)), available_timezones()
+    starts, known = layout.mapped("start"), available_timezones()
+    converted = any(c.matching(WITH_OFFSET) or has_idea(c.words, "utc") for c in starts)
+    offsets = list(_offsets(layout)) or (_offsets_in_the_texts(layout) if converted else [])
 
     def fits(name: str) -> bool:
         right = (at.astimezone(ZoneInfo(name)).utcoffset() == offset for at, offset in offsets)
@@ -56,9 +59,8 @@ def find_zone(layout: SourceLayout, country: Proposal, beginning: str) -> Propos
         guess = near._replace(is_sure=near.is_sure or bool(offsets))
     elif offsets and (fitting := next(filter(fits, [*_USUAL_ZONES, *sorted(known)]), None)):
         return Proposal(fitting, fitting != _DEFAULT, "a zone with the offsets that the times have")
-    starts = layout.mapped("start")
-    converted = any(c.matching(WITH_OFFSET) or has_idea(c.words, "utc") for c in starts)
-    if not guess.is_sure and (converted or country.is_sure):
+    may_be_abroad = country.is_sure or any(c.matching(_FROM_AFAR) for c in layout.columns())
+    if not guess.is_sure and (converted or may_be_abroad):
         return guess._replace(question="Set `timezone`, or times go out on Luxembourg's clock.")
     return guess
 
@@ -101,17 +103,26 @@ def _points(layout: SourceLayout) -> Iterator[tuple[float, float]]:
 def _offsets(layout: SourceLayout) -> Iterator[tuple[datetime, timedelta]]:
     """Moments with their local offsets. Times that are all in UTC say nothing of where they are."""
     for start in layout.mapped("start"):
-        found = []
-        for typed in (one for text in start.texts for one in _OFFSET_TIME.findall(text)[:5]):
-            with suppress(ValueError):
-                moment = datetime.fromisoformat(typed)
-                if 1970 < moment.year < 2200:
-                    found.append((moment, moment.utcoffset() or timedelta()))
+        found = list(_written_offsets(start))
         for twin in () if found else layout.columns():
             if has_idea(twin.words, "utc") and rank(twin.words, "start") == 0:
                 found += _differences(start, twin)
         if any(offset for _, offset in found):
             yield from found
+
+
+def _written_offsets(column: SampledColumn) -> Iterator[tuple[datetime, timedelta]]:
+    for typed in (one for text in column.texts for one in _OFFSET_TIME.findall(text)[:5]):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(typed)
+            if 1970 < moment.year < 2200:
+                yield moment, moment.utcoffset() or timedelta()
+
+
+def _offsets_in_the_texts(layout: SourceLayout) -> list[tuple[datetime, timedelta]]:
+    """A description's markup may repeat in local time what the start says in UTC."""
+    found = [one for column in layout.mapped("description") for one in _written_offsets(column)]
+    return found if any(offset for _, offset in found) else []
 
 
 def _differences(local: SampledColumn, utc: SampledColumn) -> Iterator[tuple[datetime, timedelta]]:

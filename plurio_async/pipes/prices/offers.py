@@ -24,6 +24,7 @@ _CUTS = (
 """Where one amount's words end and the next one's begin: at the first of these that is there."""
 _LONG_LABEL = 5
 _NOUNS = ("ticket", "who", "counted", "extra")
+_TELLING = ("word", "figure", "moment", "phone", "address")
 _LINKS = ("from", "to", "between", "or", "and")
 
 
@@ -40,9 +41,7 @@ class Offer:
         lead = self.lead[:-1] if leads_a_range else self.lead
         sides = (side for side in (lead, self.trail) if side)
         label = _tidy(" ".join(text[side[0].start : side[-1].end] for side in sides))
-        if not any(
-            token.has("word", "figure") and not token.has(*_LINKS) for token in self.words()
-        ):
+        if not any(token.has(*_TELLING) and not token.has(*_LINKS) for token in self.words()):
             label = ""
         return (Price(value, label) for value in self.amounts.values)
 

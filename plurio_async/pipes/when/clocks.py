@@ -15,6 +15,7 @@ Slot = tuple[int | None, int | None]
 """A start and an end, in minutes after midnight, from 0 to 1440."""
 
 NOON, MIDNIGHT = 720, 1440
+_EARLY = 7 * 60
 _ZONES = {"utc": 0, "utc+1": 1, "utc+2": 2}
 
 
@@ -158,8 +159,7 @@ def read_times(cursor: WhenCursor, dates_ahead: Callable[[], bool]) -> Times | N
     is_a_range = ranges[-1].start and ranges[-1].end
     if clocks[-1].bare and not (is_a_range or led or len(cursor.tokens) == 1):
         raise Unreadable(Reason.NOT_A_TIME())
-    in_english = cursor.has_any("dotted") and cursor.languages == {"en"}
-    slots = tuple(_slot(one, in_english) for one in _sharing_pm(ranges))
+    slots = tuple(_slot(one, _surely_morning(cursor)) for one in _sharing_pm(ranges))
     start, end = slots[0]
     may_be_a_length = cursor.peek(-1).has("hour", "number") and not (led or leading_zero)
     if (
@@ -233,8 +233,14 @@ def _sharing_pm(ranges: list[_Range]) -> list[_Range]:
     return found[::-1]
 
 
-def _slot(one: _Range, in_english: bool) -> Slot:
-    """Written with a dot, as in "Thursdays 7.30", an English time is often after noon."""
+def _surely_morning(cursor: WhenCursor) -> int:
+    """The minute from which a time with no "am" is one. "Show 8:00" and "Fridays 10.30" are not."""
+    if cursor.languages != {"en"}:
+        return _EARLY
+    return NOON if cursor.has_any("dotted") else 10 * 60
+
+
+def _slot(one: _Range, surely_morning: int) -> Slot:
     start, end = one.start, one.end
     if start and end and start.half and not end.certain:
         # The first such time after the start: "10am-4", "7pm-9", "9pm-1".
@@ -252,7 +258,7 @@ def _slot(one: _Range, in_english: bool) -> Slot:
     first = start or end
     assert first
     reaches_noon = end is not None and end.minutes >= NOON
-    if not first.certain and first.minutes < (NOON if in_english and not reaches_noon else 7 * 60):
+    if not first.certain and first.minutes < (_EARLY if reaches_noon else surely_morning):
         raise Unreadable(Reason.MORNING_OR_EVENING())
     return start.minutes if start else None, end.minutes if end else None
 

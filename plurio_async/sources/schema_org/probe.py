@@ -5,17 +5,22 @@ from itertools import islice
 from urllib.parse import urljoin, urlsplit
 
 from ...errors import SourceError
+from ...model.values import Value
 from ..contract import FileSource
 from ..samples import SAMPLE, Probing, Table, sampled
 from .crawl import pages_under
 from .events import events_in
+from .graph import Node
 from .page import ParsedPage
+from .places import whereabouts
 from .robots import robots_of
+from .texts import one_line
 from .visits import Visitor, first_page
 
 _MOST_FOLDERS = 6
 _PAGES_OF_A_FOLDER = 2
-_HEADER = ("name", "startDate", "location")
+_OF_THE_EVENT = ("name", "description", "startDate", "location")
+_OF_ITS_PLACE = ("place_address", "place_postcode", "place_country")
 
 
 async def probe(settings: FileSource, probing: Probing) -> Table:
@@ -47,5 +52,12 @@ def _likeliest_folders(addresses: list[str], probing: Probing) -> list[tuple[str
 
 def _sample(page: ParsedPage) -> Table | None:
     events = islice(events_in(page.graph), SAMPLE)
-    rows = [[event.node.text(name) for name in _HEADER] for event in events]
-    return sampled("events", {}, _HEADER, rows) if rows else None
+    rows = [_row(event.node) for event in events]
+    return sampled("events", {}, _OF_THE_EVENT + _OF_ITS_PLACE, rows) if rows else None
+
+
+def _row(event: Node) -> list[Value]:
+    """What shows the language and the region. Markup would be taken for a setting."""
+    place = whereabouts(event, [])
+    own = (one_line(event.text(name)) for name in _OF_THE_EVENT)
+    return [*own, *map(place.get, _OF_ITS_PLACE)]
