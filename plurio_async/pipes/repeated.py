@@ -26,13 +26,15 @@ def events_in(key: str, records: list[Record], rules: Rules) -> Iterator[tuple[s
     titled: dict[str, list[Record]] = {}
     for record in sorted(records, key=earliest_first):
         titled.setdefault(canonical("title", record, rules), []).append(record)
-    groups: dict[tuple[str, str], list[Record]] = {}
+    groups: dict[tuple[str, ...], list[Record]] = {}
     for title, alike in titled.items():
         # A page's id is its own, so there it is one event in two rooms.
         apart = not rules.dialect.has_pages and _in_two_places_at_once(alike, rules)
+        telling = _telling_namesakes_apart(alike, rules)
         for record in alike:
             place = comparable((record if apart else alike[0])["place"])
-            groups.setdefault((title, place), []).append(record)
+            own = (comparable(record[field]) for field in telling)
+            groups.setdefault((title, place, *own), []).append(record)
     drafts_too = "published" not in rules.maps["events"].getters
     sizes = {
         mark: sum(1 for record in group if drafts_too or is_published(record, []))
@@ -41,6 +43,18 @@ def events_in(key: str, records: list[Record], rules: Rules) -> Iterator[tuple[s
     largest = max(sizes, key=sizes.__getitem__)
     for mark, group in groups.items():
         yield key if mark == largest else f"{key}~{derived_key(*mark)[:8]}", group
+
+
+def _telling_namesakes_apart(records: list[Record], rules: Rules) -> list[str]:
+    """Where we made the id, only a title and a day say that they are one event."""
+    if rules.id_from or "id" in records[0].fields:
+        return []
+    records = list(filter(_takes_place, records))  # one that cancels another may say why
+    return [
+        field
+        for field in ("description", "url")
+        if len({comparable(record[field]) for record in records} - {""}) > 1
+    ]
 
 
 def _in_two_places_at_once(records: list[Record], rules: Rules) -> bool:

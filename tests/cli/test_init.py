@@ -108,7 +108,7 @@ def test_dates(from_file, columns, dates):
 
 @pytest.mark.parametrize("column", [{"pubDate": "2031-05-10"}, {"date": "2031-05-10T09:41:17"}])
 def test_when_a_record_was_written_is_no_start(from_file, column):
-    with pytest.raises(SourceError, match="Nothing there has dates"):
+    with pytest.raises(SourceError, match="No column clearly holds"):
         from_file([{"title": "Talk"} | column])
 
 
@@ -423,3 +423,19 @@ def test_dashes_are_no_title(from_file):
         "Title,Date\n" + "".join(f"{t},2031-05-10\n" for t in ["--", "Ab", "Cd", "Ef", "Gh", "Ij"])
     )
     assert len(found.events) == 5
+
+
+def test_numbered_columns_of_days(from_file):
+    found = from_file("titre;jour1;jour2\nExpo;Samedi 10 mai 2031;Dimanche 11 mai 2031\n")
+    assert found.events[0]["dates"] == "2031-05-10; 2031-05-11"
+
+
+def test_namesakes_of_one_day_keep_their_own_texts(from_file):
+    rows = [
+        {"title": "Tour", "date": "2031-05-10", "time": time, "description": text}
+        for time, text in (("11:00", "Romans"), ("15:00", "Celts"), ("17:00", "Celts"))
+    ]
+    assert {one["dates"] for one in from_file(rows).events} == {
+        "2031-05-10 11:00",
+        "2031-05-10 15:00; 2031-05-10 17:00",
+    }

@@ -97,6 +97,21 @@ def match_dates(match: Match) -> None:
         _match_end(match, start, dated)
         _match_times(match, start, dated)
         _question_start(match, start, dated)
+        _match_further_days(match, start)
+
+
+def _match_further_days(match: Match, start: DateColumn) -> None:
+    """As "Tag 2" and "Tag 3" beside "Tag 1". With an end or times, the pairs are in doubt."""
+    *stem, number = start.column.words or ("",)
+    if number != "1":
+        return
+    for column in match.unclaimed():
+        if list(column.words[:-1]) != stem or not (column.values and column.words[-1].isdecimal()):
+            continue
+        if match.has("end") or match.has("start_time"):
+            match.questions.append(f"{column.name} may hold further dates.")
+        else:
+            match.lines["start"].append(column)
 
 
 def _question_start(

@@ -127,7 +127,7 @@ def _mapped_layout(settings: SourceSettings, tables: list[Table]) -> SourceLayou
         return layout
     seen = "; ".join(f"{t.name or 'the file'}: {', '.join(list(t.columns)[:40])}" for t in tables)
     raise SourceError(
-        "Nothing there has dates of events, each with its day, month and year in one column. "
+        "No column clearly holds the dates of events, each with its day, month and year. "
         f"Found {seen[:2000] or 'nothing'}."
     )
 

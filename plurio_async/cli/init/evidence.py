@@ -22,6 +22,7 @@ Check = Callable[[SampledColumn], bool]
 
 BARE_NUMBER = r"^\d+([.,]\d+)?$"
 _KIND_OF_RECORD = r"(?i)^(\w*events?|feature|(image|text|application)/\S+)$"
+_OTHER_MEDIA = r"(?i)\.(mp[34]|m4a|ogg|pdf|ics)(\?|$)"
 _WORD = r"[^\W\d_]{2}"
 _FOR_PROGRAMS = (
     r"^(https?://|www\.|[\[{].*[\]}]$|\d{4}-\d\d-\d\d|\S+@\S+$|[0-9a-f-]{16,}$|\w+_\d+$)"
@@ -126,7 +127,8 @@ _CHECKS: dict[str, Check] = {
     "place": _is_places,
     **dict.fromkeys(("meeting_point", "street", "address", "city"), _is_names),
     **dict.fromkeys(("organisers", "people", "picture_credit", "price_label"), _is_names),
-    **dict.fromkeys(("url", "ticket_url", "online_url", "pictures"), _is_links),
+    **dict.fromkeys(("url", "ticket_url", "online_url"), _is_links),
+    "pictures": lambda column: _is_links(column) and not column.matching(_OTHER_MEDIA),
     **dict.fromkeys(("age_min", "age_max"), _numbers_within(0, 120, r"\d+")),
     **dict.fromkeys(("price", "amount"), _is_price),
     "id": lambda column: column.is_key,
