@@ -24,6 +24,11 @@ _SEPARATORS = ("comma", "break", "colon", "open", "close", "joins")
 _WORD = re.compile(r"\w{3,}")
 _POSTCODE = re.compile(r"(?:[A-Z]{1,2}-)?\d{4,5}\b")
 _MEETING_ID = re.compile(r"[\d -]{6,}")
+_LIKE_A_MEETING = re.compile(
+    r"(?i)(?<![a-z])(?:live|stream|meet|webinar|join|call|conf|konferenz|visio|video|online"
+    r"|virtual|bbb|jitsi)(?:stream|ing|erence)?s?(?![a-z])"
+)
+"""In a link to a host that we do not know. Any other may be to a ticket shop."""
 _BRACKETS = (("(", ")"), ("[", "]"))
 
 _tokenise = Tokeniser("common", "online", link=_LINK)
@@ -206,17 +211,13 @@ def _is_online(pieces: list[_Stretch]) -> bool:
     if _Says.PLATFORM in said:
         return pieces[0].says is not _Says.PLATFORM or not _is_its_address(places)
     links = (link for piece in pieces for link in piece.links)
-    return not places and any(map(_is_below_a_home_page, links))
+    return not places and any(map(_LIKE_A_MEETING.search, links))
 
 
 def _is_its_address(places: list[_Stretch]) -> bool:
     """In "Zoom, Hauptstraße 5", but not in "Zoom / Rathaus"."""
     has_number = any(char.isdecimal() for piece in places for char in piece.text)
     return has_number and places[0].before.strip() in (",", "", "(", "-")
-
-
-def _is_below_a_home_page(link: str) -> bool:
-    return bool(link.split("://")[-1].partition("/")[2])
 
 
 def _link(pieces: list[_Stretch]) -> str:

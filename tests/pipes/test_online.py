@@ -53,6 +53,7 @@ def test_hybrid(text, place, link):
         {"address": "https://maps.example.org/x?q=1"},
         {"address": "https://www.google.lu/maps/place/Haus"},
         {"address": "https://www.example.org/"},
+        {"address": "https://tickets.example.org/35355/production/12"},
         {"name": "Haus", "address": "https://example.org/haus/anfahrt"},
         {"name": "Zoom", "street": "Musterstraße 5"},
         {"name": "Zoom Erlebniswelt"},
