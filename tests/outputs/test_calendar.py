@@ -84,7 +84,7 @@ def test_read_back_by_another_parser_and_by_our_own(site, rows, right):
     site.with_all_outputs().add("events", *rows, id=7)
     site.run()
     calendar = icalendar.Calendar.from_ical(written(site))
-    assert {event["UID"] for event in calendar.events} == {"museum-event-7"}
+    assert all(event["UID"].startswith("museum-event-7") for event in calendar.events)
     dates = recurring_ical_events.of(calendar).between(2031, 2032)
     assert sorted(f"{shown(event.start)} to {shown(event.end)}" for event in dates) == right
     other = Site(site.folder / "other")
@@ -92,7 +92,8 @@ def test_read_back_by_another_parser_and_by_our_own(site, rows, right):
         "feed": {"type": "ical", "path": str(site.folder / "out/agenda.ics")}
     }
     other.run()
-    assert single_dates(other.events()["museum-event-7"]) == single_dates(site.events()["7"])
+    read_back = sorted(one for event in other.events().values() for one in single_dates(event))
+    assert read_back == single_dates(site.events()["7"])
 
 
 def test_the_zone_definition_is_right_on_its_own(site):

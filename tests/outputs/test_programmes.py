@@ -59,7 +59,10 @@ def test_each_date_keeps_its_status_price_ages_and_place(site):
             (n["offers"][0]["price"], n["location"]["name"], n["typicalAgeRange"]) for n in nodes
         ] == [(8, "Haus", "6-"), (8, "Haus", "6-"), (5, "Gare", "8-"), (9, "Haus", "6-")]
         assert nodes[3]["offers"][0]["availability"].endswith("SoldOut")
-    assert [(e["SUMMARY"], e["STATUS"], e["LOCATION"][:4], e["UID"]) for e in calendar(site)] == [
+    assert [
+        (e["SUMMARY"], e["STATUS"], e["LOCATION"][:4], e["UID"].partition("@")[0])
+        for e in calendar(site)
+    ] == [
         ("Clay", "CONFIRMED", "Haus", "museum-event-1"),
         ("Clay", "CANCELLED", "Haus", "museum-event-1"),
         ("Clay", "CONFIRMED", "Gare", "museum-event-1"),

@@ -149,7 +149,7 @@ class Site:
     def calendar(self):
         """Each published id's SEQUENCE and SUMMARY."""
         text = (self.folder / "out" / "agenda.ics").read_text()
-        found = re.findall(r"(?s)\nUID:(.*?)\n.*?\nSEQUENCE:(\d+)\nSUMMARY:(.*?)\n", text)
+        found = re.findall(r"(?s)\nUID:([^~@]*).*?\nSEQUENCE:(\d+)\nSUMMARY:(.*?)\n", text)
         return {key: (int(number), title) for key, number, title in found}
 
     def feed(self, after=0):

@@ -1,7 +1,8 @@
 """The VEVENTs of one event."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from datetime import datetime
+from itertools import chain
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
@@ -17,49 +18,42 @@ from .series import RecurrenceSet, Span, series_of
 class Components(Renderer, frozen=True):
     zone: ZoneInfo
     language: str
+    domain: str
+    """What tells this publisher's UIDs from all others."""
 
     def render(self, event: Event, now: datetime | None) -> Part:
-        each = (self._components(event, series) for series in series_of(event.dates, self.zone))
-        return Part(b"".join(map(folded, each)))
+        examples = {one.kind: one for one in event.dates}
+        details = {kind: folded(self._details(event.on(one))) for kind, one in examples.items()}
+        each = (self._entries(event, one, details) for one in series_of(event.dates, self.zone))
+        return Part(b"".join(chain.from_iterable(each)))
 
-    def _components(self, event: Event, series: RecurrenceSet) -> Iterator[str]:
+    def _entries(
+        self, event: Event, series: RecurrenceSet, details: dict[Hashable, bytes]
+    ) -> Iterator[bytes]:
         """The series, then an override for each date that differs from it."""
-        examples = {span.of.kind: span.of for span in series.slots.values()}
-        details = {
-            kind: list(self._details(event.on(one), series.suffix))
-            for kind, one in examples.items()
-        }
+        uid = f"UID:{quote(event.id, safe='@#~:/')}{series.suffix}@{self.domain}"
+
+        def entry(kind: Hashable, *when: str) -> bytes:
+            return folded(["BEGIN:VEVENT", uid, *when]) + details[kind] + b"END:VEVENT\r\n"
+
         # A program that ignores overrides must not show every date as cancelled.
-        usual = min(
-            examples.values(), key=lambda one: (not one.takes_place, one.status != "scheduled")
-        ).kind
-        first_slot, first = next(iter(series.slots.items()))
-        master = first if first.start == first_slot else Span(first_slot, None, first.of)
-        yield from (
-            "BEGIN:VEVENT",
-            *details[usual],
-            *self._times(master),
-            *series.rule,
-            "END:VEVENT",
-        )
-        length = master.length()
+        dates = (span.of for span in series.slots.values())
+        usual = min(dates, key=lambda one: (not one.takes_place, one.status != "scheduled")).kind
+        first, *_ = series.slots.values()
+        yield entry(usual, *self._times(first), *series.rule)
+        length = first.length()
         for slot, span in series.slots.items() if series.rule else ():
-            if span.start != slot or span.length() != length or span.of.kind != usual:
-                yield from ("BEGIN:VEVENT", *details[span.of.kind])
-                yield from (
-                    dated("RECURRENCE-ID", slot, self.zone),
-                    *self._times(span),
-                    "END:VEVENT",
-                )
+            if span.length() != length or span.of.kind != usual:
+                replaced = dated("RECURRENCE-ID", slot, self.zone)
+                yield entry(span.of.kind, replaced, *self._times(span))
 
     def _times(self, span: Span) -> Iterator[str]:
         yield dated("DTSTART", span.start, self.zone)
         if span.end:
             yield dated("DTEND", span.end, self.zone)
 
-    def _details(self, event: Event, suffix: str) -> Iterator[str]:
+    def _details(self, event: Event) -> Iterator[str]:
         stamp = event.changed_at.replace("-", "").replace(":", "")
-        yield f"UID:{quote(event.id, safe='@#~:/')}{suffix}"
         yield from (f"DTSTAMP:{stamp}", f"LAST-MODIFIED:{stamp}")
         yield "SEQUENCE:"  # filled in as the file is written
         title = title_in(event, self.language)

@@ -1,14 +1,14 @@
 """The content lines of RFC 5545."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 _LINE = re.compile(rb".{1,74}(?![\x80-\xbf])", re.S)  # ends between two characters
 
 
-def folded(lines: Iterator[str]) -> bytes:
+def folded(lines: Iterable[str]) -> bytes:
     encoded = map(str.encode, lines)
     parts = [line if len(line) <= 75 else b"\r\n ".join(_LINE.findall(line)) for line in encoded]
     return b"\r\n".join(parts) + b"\r\n"

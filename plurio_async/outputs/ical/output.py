@@ -1,15 +1,18 @@
 """The calendar's settings, and what stands around its events."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 from typing import IO
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+from ...pipes.identity import derived_key
 from ..contract import Destination, FileDestination, Setup, TitledOutput
 from ..edition import Edition
-from ..zones import clock_changes
 from .components import Components
-from .lines import as_value, basic, folded
+from .lines import as_value, folded
+from .timezone import timezone_lines
+
+_REFRESH = "PT6H"
 
 
 class CalendarOutput(TitledOutput, kw_only=True, frozen=True):
@@ -24,23 +27,19 @@ class CalendarOutput(TitledOutput, kw_only=True, frozen=True):
                 file.write(body.replace(b"\nSEQUENCE:\r", b"\nSEQUENCE:%d\r" % revision))
             file.write(b"END:VCALENDAR\r\n")
 
-        return FileDestination(Components(setup.zone, setup.language), self.path, write)
+        components = Components(setup.zone, setup.language, _domain(setup))
+        return FileDestination(components, self.path, write)
 
 
-def _offset(when: datetime) -> str:
-    return when.strftime("%z")
+def _domain(setup: Setup) -> str:
+    """An e-mail address may be at a provider that many share, so it only goes into a hash."""
+    if setup.contact.urls and (host := urlsplit(setup.contact.urls[0]).hostname):
+        return host.removeprefix("www.")
+    return f"{derived_key(setup.publisher.name, setup.publisher.email)}.invalid"
 
 
 def _head(title: str, zone: ZoneInfo, years: range) -> Iterator[str]:
     yield from ("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//plurio-async//EN")
     yield from (f"{name}:{as_value(title)}" for name in ("NAME", "X-WR-CALNAME"))
-    yield from ("BEGIN:VTIMEZONE", f"TZID:{zone.key}")
-    since = datetime(years.start - 1, 1, 1, tzinfo=UTC)
-    for change in (since, *clock_changes(zone, range(since.year, years.stop))):
-        before, after = ((change - timedelta(seconds=n)).astimezone(zone) for n in (1, 0))
-        kind = "DAYLIGHT" if after.dst() else "STANDARD"
-        yield f"BEGIN:{kind}"
-        yield f"DTSTART:{basic(change + (before.utcoffset() or timedelta()))}"
-        yield from (f"TZOFFSETFROM:{_offset(before)}", f"TZOFFSETTO:{_offset(after)}")
-        yield from (f"TZNAME:{after.tzname()}", f"END:{kind}")
-    yield "END:VTIMEZONE"
+    yield from (f"REFRESH-INTERVAL;VALUE=DURATION:{_REFRESH}", f"X-PUBLISHED-TTL:{_REFRESH}")
+    yield from timezone_lines(zone, years)
