@@ -242,6 +242,8 @@ class _Moments(NamedTuple):
     def periods(self, group: _Group) -> Iterator[Period]:
         opening = group.opening
         rest = opening if opening.says_more or not opening.plain else None
+        if _only_names_the_weekday(group):
+            rest = None
         slots = (opening.usual if opening.plain else None) or NO_TIMES
         for span in group.days.spans:
             for opens, closes in slots:
@@ -267,6 +269,15 @@ class _Moments(NamedTuple):
         if span.first.clock or zone or self.named:
             raise Unreadable(Reason.DAYS_WITH_HOURS())
         return Moment(first, opens), Moment(_day(span.last), closes, daily=True)
+
+
+def _only_names_the_weekday(group: _Group) -> bool:
+    """As in "Sunday - 17 March 2024", which gives no weekly hours."""
+    (span, *others), opening = group.days.spans, group.opening
+    if not opening.week or others or span.last or not (day := _day(span.first)):
+        return False
+    only_that_day = tuple(NO_TIMES if n == day.weekday() else () for n in range(7))
+    return opening == Opening(week=only_that_day, typed=opening.typed)
 
 
 def _check_weekdays(start: Moment, end: Moment | None, opening: Opening) -> None:

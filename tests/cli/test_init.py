@@ -439,3 +439,24 @@ def test_namesakes_of_one_day_keep_their_own_texts(from_file):
         "2031-05-10 11:00",
         "2031-05-10 15:00; 2031-05-10 17:00",
     }
+
+
+def test_a_talk_has_its_own_time_and_not_that_of_its_day(from_file):
+    talks = "".join(
+        f"<event><title>Talk {hour}</title><date>2031-05-10T{hour}:00</date></event>"
+        for hour in (14, 16)
+    )
+    day = f'<day start="2031-05-10T11:00" end="2031-05-10T23:00">{talks}</day>'
+    found = from_file(f"<schedule>{day}</schedule>", "a.xml")
+    assert {one["dates"] for one in found.events} == {"2031-05-10 14:00", "2031-05-10 16:00"}
+
+
+def test_a_column_named_for_the_event_is_a_likelier_title_than_an_unknown_one(from_file):
+    found = from_file("Date;Sponsor;Event & RSVP Link\nSaturday - May 10, 2031;Acme;Big Party\n")
+    assert found.events[0]["title"] == "Big Party"
+    assert "holds the titles" in found.questions[0]
+
+
+def test_pounds_show_the_zone(from_file):
+    rows = [{"title": f"Gig {n}", "date": "2031-05-10 19:00", "cost": f"£{n}"} for n in (5, 6, 7)]
+    assert from_file(rows).settings["timezone"] == "Europe/London"

@@ -86,6 +86,11 @@ def test_lines(line, name, right):
         ({"street": "rue Haute, 1-3", "postcode": "l 2160 Grund"}, "rue Haute|1-3|2160|Grund|LU"),
         ({"street": "rue du 9 Mai 1944", "postcode": 2160.0}, "rue du 9 Mai 1944||2160||"),
         ({"street": "7 rue du 9 Mai", "city": "Mersch (L-7520)"}, "rue du 9 Mai|7|7520|Mersch|LU"),
+        (
+            {"postcode": 54290, "city": "Haus, Musterstraße 5, 54290 Trier"},
+            "Musterstraße|5|54290|Trier|",
+        ),
+        ({"address": "3 rue Haute, 69120 Vaulx", "city": "Lyon"}, "rue Haute|3|69120|Vaulx|"),
         ({"street": "25 rue Münster", "number": 25}, "rue Münster|25|||"),
         ({"street": "Route 66", "number": 5}, "Route 66|5|||"),
         ({"street": "CR 101", "city": "Mersch"}, "CR 101|||Mersch|"),

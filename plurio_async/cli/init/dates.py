@@ -153,6 +153,8 @@ def _best_start(match: Match, dated: dict[SampledColumn, DateColumn]) -> DateCol
         return favoured[0]
     if not named:
         return _only_start(dated)
+    nearest = min(_levels_up(one.column) for one in named)
+    named = [one for one in named if _levels_up(one.column) == nearest]
     leading = next(one for one in named if 2 * one.count >= max(o.count for o in named))
     twins = [one for one in named if _agree(one, leading) and not _is_end(one.column)]
     fullest = max(one.count for one in [leading, *twins])
@@ -165,6 +167,11 @@ def _best_start(match: Match, dated: dict[SampledColumn, DateColumn]) -> DateCol
             one.column.matching(r"^\d{4}-"),
         ),
     )
+
+
+def _levels_up(column: SampledColumn) -> int:
+    """In XML, the dates of what holds an event, such as a festival's day, are not its own."""
+    return column.name.count("../")
 
 
 def _is_end(column: SampledColumn) -> bool:
@@ -221,7 +228,8 @@ def _match_end(match: Match, start: DateColumn, dated: dict[SampledColumn, DateC
     named = [column for column in dict.fromkeys(match.named("end") + twins) if column in dated]
     for column in _nearest_first(named, start.column):
         end = dated[column]
-        if end.is_named_utc == start.is_named_utc and _follows(end, start):
+        is_its_own = _levels_up(column) <= _levels_up(start.column)
+        if is_its_own and end.is_named_utc == start.is_named_utc and _follows(end, start):
             match.lines["end"] = [column]
             return
     for column in hinted[:3]:

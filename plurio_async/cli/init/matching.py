@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ...model import Kind
+from ...model.values import several
 from ...pipes.flags import read_flag
 from .addresses import PARTS, match_address, match_own_place
 from .columns import SampledColumn
@@ -69,7 +70,9 @@ def _match_id(match: Match) -> None:
 
 
 def _is_the_events_link(column: SampledColumn) -> bool:
-    """In "site web", the site is no place. In "venue url" it is."""
+    """In "site web", the site is no place. In "venue url" it is. A list is of references."""
+    if sum(bool(several(cell)[1:]) for cell in column.cells) > 1:
+        return False
     return not has_idea([word for word in column.words if word != "site"], "place")
 
 

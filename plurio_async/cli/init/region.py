@@ -70,6 +70,9 @@ def _country(layout: SourceLayout, language: str) -> Proposal:
     shown = named or [_country_in(line, language) for line in lines]
     if (code := prevailing(shown)) and shown.count(code) >= len(shown) / 5:
         return Proposal(code, True, "of the addresses")
+    texts = " ".join(text[:2000] for column in layout.columns() for text in column.texts)
+    if len(re.findall(r"£ ?\d", texts)) >= 3 and not re.search("[€$]", texts):
+        return Proposal("GB", True, "since the prices are in pounds")
     links = (text for column in layout.mapped("url") for text in column.texts)
     endings = (re.match(r"\w+://[^/]+\.(\w+)(/|$)", link) for link in links)
     ending = prevailing(found[1].upper() for found in endings if found).replace("UK", "GB")

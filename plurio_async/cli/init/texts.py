@@ -53,9 +53,12 @@ def match_title_by_values(match: Match) -> None:
         and not (column.is_personal or column.is_bookkeeping)
     ]
     titled = [column for column in likely if has_idea(column.words[-1:], "title")]
+    titled = titled or [column for column in likely if has_idea(column.words[:1], "event")]
     unnamed = [c for c in likely if all(ideas_of(word) <= {"filler"} for word in c.words)]
     if len(sure := titled or unnamed) == 1:
         match.lines["title"] = sure
+        if likely[1:]:
+            match.questions.append(f"Check that {sure[0].name} holds the titles.")
         return
     for field in () if sure else ("people", "description"):  # a list of gigs, or of short notes
         column = match.column(field)

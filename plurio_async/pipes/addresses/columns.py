@@ -44,7 +44,7 @@ class AddressColumns(NamedTuple):
         postcode = line(get("postcode"), "postcode", notes)
         if not postcode.isdecimal() and (formatted := _AS_NUMBER.fullmatch(postcode)):
             postcode = formatted[1] + formatted[2]
-        return cls(
+        columns = cls(
             _lines_joined(get("address"), "address", notes),
             _lines_joined(get("street"), "street", notes),
             line(get("number"), "house number", notes),
@@ -52,6 +52,14 @@ class AddressColumns(NamedTuple):
             line(get("city"), "town", notes),
             line(get("country"), "country", notes),
         )
+        if not (columns.address or columns.street) and _is_a_whole_address(columns.city):
+            return columns._replace(address=columns.city, city="")
+        return columns
+
+
+def _is_a_whole_address(town: str) -> bool:
+    parts = split_line(town, Column.ADDRESS) if "," in town else None
+    return bool(parts and parts.street and parts.city)
 
 
 def _lines_joined(value: object, what: str, notes: list[Note]) -> str:
@@ -87,6 +95,9 @@ class GivenAddress(NamedTuple):
         has_town = parts.postcode or parts.city
         column = Column.ADDRESS_BESIDE_A_TOWN if has_town else Column.ADDRESS
         whole = split_line(columns.address, column) or kept_whole(columns.address)
+        agree = _says(whole.city, parts.city) or _says(parts.city, whole.city)
+        if whole.postcode and not (parts.postcode or agree):  # a postcode keeps its own town
+            parts.city, parts.says_more = whole.city, True
         parts.add(whole)
         parts.says_more |= bool(parts.number and not parts.street)
         return cls(columns, parts, street, whole)
