@@ -71,7 +71,8 @@ class Tokeniser:
             length, roles = self._vocabulary.longest_at(pieces, position)
             first, end = found[position], found[position + length - 1].end()
             start = first.start()
-            kind = _kind(first) if length == 1 else "word"
+            is_a_phrase = length > 1 and any(map(str.isalnum, text[start:end]))  # "//" is none
+            kind = "word" if is_a_phrase else _kind(first)
             tags = frozenset((kind, *roles))
             tokens.append(Token(text[start:end], kind, roles, tags, start, end, start == last_end))
             position, last_end = position + length, end

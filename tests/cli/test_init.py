@@ -460,3 +460,22 @@ def test_a_column_named_for_the_event_is_a_likelier_title_than_an_unknown_one(fr
 def test_pounds_show_the_zone(from_file):
     rows = [{"title": f"Gig {n}", "date": "2031-05-10 19:00", "cost": f"£{n}"} for n in (5, 6, 7)]
     assert from_file(rows).settings["timezone"] == "Europe/London"
+
+
+def test_gigs_in_groups_and_with_few_titles(from_file):
+    gig = {"date": "2031-05-10", "venue": "Blue Hall", "location": "Trier", "event_title": None}
+    groups = {
+        "solo": [gig | {"artist": "Solo Act"}],
+        "duo": [gig | {"artist": "Two", "event_title": "Gala"}],
+    }
+    found = from_file({"byProject": groups})
+    assert {one["title"]: one["place"] for one in found.events} == {
+        "Solo Act": "Blue Hall, Trier",
+        "Gala": "Blue Hall, Trier",
+    }
+
+
+def test_a_venue_that_few_rows_name_comes_before_their_town(from_file):
+    rows = [{"title": f"Gig {n}", "date": "2031-05-10", "location": "Trier"} for n in range(4)]
+    rows[0]["venue"] = "Blue Hall"
+    assert {one["place"] for one in from_file(rows).events} == {"Blue Hall", "Trier"}

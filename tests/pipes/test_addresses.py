@@ -170,6 +170,8 @@ def test_a_plain_name_is_no_fault(name):
     [
         ({"postcode": 4109, "city": "Leipzig"}, "||04109|Leipzig|DE"),
         ({"postcode": 2160, "city": "Luxembourg"}, "||2160|Luxembourg|LU"),
+        ({"postcode": 5020, "city": "Salzburg"}, "||5020|Salzburg|"),
+        ({"postcode": 1010, "address": "Musterstraße 5, 1010 Wien"}, "Musterstraße|5|1010|Wien|"),
         ({"postcode": "B-6700", "city": "Arlon"}, "||6700|Arlon|BE"),
         ("2 rue Haute, 7520 Mersch", "rue Haute|2|7520|Mersch|"),
         ("Rathaus", "||||"),

@@ -39,6 +39,7 @@ def test_a_doubtful_status_costs_its_date(typed):
             for title in (
                 *(
                     "Abgesagt: Konzert",
+                    "ANNULÉ // Konzert",
                     "[ANNULÉ] Konzert",
                     "Konzert (entfällt)",
                     "CANCELLED Konzert",

@@ -9,7 +9,9 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+import icalendar
 import pytest
+import recurring_ical_events
 
 import plurio_async
 from plurio_async.store import db, feed
@@ -37,6 +39,15 @@ def night(folder, **options):
 def without_the_lecture(content):
     events = re.split(rb"\n(?=<event>|BEGIN:VEVENT|\{)", unnumbered(content))
     return [event for event in events if b"Lecture" not in event]
+
+
+def calendar_dates(content):
+    """What a subscriber sees, whichever entries hold it."""
+    dates = recurring_ical_events.of(icalendar.Calendar.from_ical(content)).between(2031, 2033)
+    shown = ("SUMMARY", "STATUS", "LOCATION", "DESCRIPTION", "DTSTAMP")
+    kept = [one for one in dates if "Lecture" not in one["SUMMARY"]]
+    assert kept
+    return sorted(str([one.start, one.end, *map(one.get, shown)]) for one in kept)
 
 
 def items(folder):
@@ -69,7 +80,8 @@ def test_the_next_night_changes_only_a_price_that_is_now_shown(folder, options):
     for name in ("plurio.xml", "agenda.ics", "events.jsonld"):
         new, old = ((at / name).read_bytes() for at in (folder / "out", PUBLISHED))
         assert (b"sur demande" in new, b"sur demande" in old) == (bool(changed), False)
-        assert without_the_lecture(new) == without_the_lecture(old)
+        compared = calendar_dates if name == "agenda.ics" else without_the_lecture
+        assert compared(new) == compared(old)
     assert "Row 10: It has 13 cells under 11 headings. Quote the delimiters in it." in [
         one.reason for one in report.omitted
     ]

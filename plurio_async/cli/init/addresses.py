@@ -99,6 +99,14 @@ def match_own_place(match: Match) -> None:
     has_address = match.has("place_street") or match.has("place_address")
     if place and not has_address and is_whole_address(place, 0.5):
         match.lines["place_address"] = match.lines.pop("place")
+    elif (
+        place and has_idea(place.words, "venue") and not any(match.has(f"place_{n}") for n in PARTS)
+    ):
+        # Beside a venue, the location is its town or its address.
+        where = [c for c in found if c.words == ("location",) and not _mostly_repeats(c, place)]
+        match.lines |= {"place_address": where} if where and where[0].keys != place.keys else {}
+    if match.has("place") and found and found[0] is not place and has_idea(found[0].words, "venue"):
+        match.lines["place"].insert(0, found[0])  # few rows name one, but it says more
     if not any(map(match.has, ("place", "place_street", "place_address", "place_city"))):
         for name in POSITION:
             match.doubt(f"place_{name}", "coordinates alone make no place")

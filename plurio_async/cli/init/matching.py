@@ -11,7 +11,7 @@ from .dates import match_dates
 from .match import Match
 from .names import has_idea, ideas_of, only_ideas
 from .shapes import apply_shapes
-from .texts import match_texts, match_title, match_title_by_values
+from .texts import match_missing_titles, match_texts, match_title, match_title_by_values
 from .withheld import match_withheld
 
 _PLAIN_FIELDS = (
@@ -41,6 +41,7 @@ def match_events(match: Match, has_pages: bool = False, is_alone: bool = True) -
     match_texts(match)
     if is_alone and not (has_pages or match.has("title")):
         match_title_by_values(match)
+    match_missing_titles(match)
     if has_pages and not match.has("pictures"):  # there, a picture is a file's name
         files = [c for c in match.named("pictures") if c.matching(r"\.\w{3,4}$") == 1]
         match.lines |= {"pictures": files[:1]} if files else {}

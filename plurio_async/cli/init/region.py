@@ -45,7 +45,12 @@ def find_region(layout: SourceLayout, beginning: str = "") -> Region:
 def _language(layout: SourceLayout, beginning: str) -> Proposal:
     """Texts that name no language go out as in this one, so they decide first."""
     unnamed = filter(None, map(layout.events.column, ("title", "subtitle", "description")))
-    if code := language_of(text for column in unnamed for text in column.texts):
+    abroad = layout.mapped("place", "address", "street", "city", "people", "organisers")
+    worded = (column for column in layout.events.columns if column not in abroad)
+    others = [text for column in worded for text in column.texts if " " in text]
+    own = [text for column in unnamed for text in column.texts]
+    # A few titles in English say little of a whole agenda.
+    if code := language_of(own, least=10) or (language_of(own) and language_of(others)):
         return Proposal(code, True, "of the texts")
     for name, (column, *_) in layout.events.lines.items():
         if name.startswith("title.") and not without_language(column.words)[1]:
@@ -57,7 +62,7 @@ def _language(layout: SourceLayout, beginning: str) -> Proposal:
     if titles or layout.mapped("language"):
         return Proposal(next(iter(fullest), "en"), False, "the one to show first")
     texts = [text for c in layout.mapped("title", "subtitle", "description") for text in c.texts]
-    if code := language_of(texts) or language_of(texts + list(layout.events.table.columns)):
+    if code := language_of(texts, least=10) or language_of([*others, *layout.events.table.columns]):
         return Proposal(code, True, "of the texts")
     if (declared := _DECLARED_LANGUAGE.search(beginning)) and language_code(declared[1]):
         return Proposal(declared[1].lower(), True, "as the file says")

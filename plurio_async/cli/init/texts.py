@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from ...model.values import several
 from .columns import SampledColumn
 from .evidence import bears_out
 from .match import Match
@@ -11,24 +12,24 @@ from .names import has_idea, ideas_of, without_language
 
 _COMMON_WORDS = {
     "fr": "le les du et une pour avec dans sur au aux est vous à par cette titre lieu prix début",
-    "de": "der die das und mit für ein eine im zum zur von ist auf am titel datum beginn ort",
+    "de": "der die das und mit für ein eine im zum zur von ist auf am titel datum beginn ort uhr",
     "en": "the and of with for to your is at this will our you from title venue",
     "lb": "mat fir eng vun ass mir sinn gëtt dëse",
     "nl": "het een van voor met naar zijn wordt",
     "it": "il della di che per gli nel dei è",
     "es": "el los las y para por más",
-    "pt": "os uma não com ao em",
+    "pt": "os uma não ao em",
 }
 _LANGUAGE_OF = {word: code for code, words in _COMMON_WORDS.items() for word in words.split()}
 _MARKUP = r"</(p|div|a|b|i|em|strong|span|li|h\d)>|<br\b|<p\b|&(amp|nbsp|[a-z]+(acute|uml)|#\d+);"
 
 
-def language_of(texts: Iterable[str]) -> str:
+def language_of(texts: Iterable[str], least: int = 2) -> str:
     """Empty unless one language clearly has the most of the common words."""
     words = (word for text in texts for word in re.findall(r"[^\W\d_]+", text[:1500].lower()))
     counts = Counter(_LANGUAGE_OF[word] for word in words if word in _LANGUAGE_OF)
     (code, most), (_, second) = [*counts.most_common(2), ("", 0), ("", 0)][:2]
-    return code if most >= 2 and most >= 3 * second else ""
+    return code if most >= least and most >= 3 * second else ""
 
 
 def match_title(match: Match) -> None:
@@ -67,6 +68,18 @@ def match_title_by_values(match: Match) -> None:
             return
     for column in likely[:5]:
         match.guess("title", column)
+
+
+def match_missing_titles(match: Match) -> None:
+    """In a list of gigs, only some have a title. The others go by who performs."""
+    title, people = match.column("title"), match.column("people")
+    if title and people and not people.has_lists:
+        pairs = zip(title.cells, people.cells, strict=False)
+        if any(several(name) and not several(own) for own, name in pairs):
+            match.lines["title"].append(people)
+            return
+    if title and title.filled < 0.5:
+        match.questions.append(f"Most rows are left out, since {title.name} is blank in them.")
 
 
 def match_texts(match: Match) -> None:

@@ -65,7 +65,9 @@ def _completed(address: Address, given: GivenAddress, own_country: str | None) -
     assumed = not (country or columns.country)
     if assumed and own_country and (address != NO_ADDRESS or given.parts.unsplit):
         country = named_country(address.city) or own_country
-    if country and (columns.postcode.isdecimal() or (columns.postcode and not assumed)):
+    is_spelt_out = f" {postcode} " in f" {columns.street} {columns.address} "  # text loses no zero
+    may_be_a_number = columns.postcode.isdecimal() and not is_spelt_out
+    if country and (may_be_a_number or (columns.postcode and not assumed)):
         postcode = with_leading_zero(postcode, country)
     if assumed and country and not fits(postcode, country):
         return address

@@ -47,6 +47,7 @@ def fits(postcode: str, country: str) -> bool:
 def with_leading_zero(postcode: str, country: str) -> str:
     """A spreadsheet stores 04109 as the number 4109."""
     lost = len(postcode) + 1 == DIGITS.get(country) and postcode.isdecimal() and postcode[0] != "0"
+    lost &= (country, postcode[:1]) != ("DE", "5")  # no German postcode begins with 05
     return f"0{postcode}" if lost and (len(postcode) == 4 or country in ("NO", "AU")) else postcode
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from ...errors import SourceError
@@ -16,6 +16,9 @@ from .expressions import expression
 
 _DEEPEST, _MOST_COLUMNS = 5, 400
 _NEXT = re.compile(r"(?i)next(?:_?(?:page|rest))?(?:_?(?:url|link))?")
+_SET_APART = re.compile(
+    r"(?i)draft|brouillon|entw|priv|intern|hidden|cancel|annul|abges|delet|trash"
+)
 _TOTALS = {"nhits": "start", "total_count": "offset", "total": "", "count": "", "totalCount": ""}
 """With the parameter for an offset, where that key gives away whose API it is."""
 
@@ -43,9 +46,23 @@ def _lists(found: Any, path: str, depth: int) -> Iterator[tuple[str, list[Any]]]
         yield path, found[:SAMPLE]
     elif isinstance(found, dict) and _is_keyed_by_id(found):
         yield f"values({path or '@'})", list(islice(found.values(), SAMPLE))
+    elif isinstance(found, dict) and _is_one_list_in_groups(found):
+        yield f"values({path or '@'})[]", list(islice(chain.from_iterable(found.values()), SAMPLE))
     elif isinstance(found, dict) and depth < _DEEPEST:
         for key, inner in islice(found.items(), _MOST_COLUMNS):
             yield from _lists(inner, _step(path, key), depth + 1)
+
+
+def _is_one_list_in_groups(found: dict[str, Any]) -> bool:
+    """As by month or by project: lists whose records have much the same keys."""
+    if not all(isinstance(group, list) for group in found.values()):
+        return False
+    firsts = [group[0] for group in found.values() if group]
+    if len(firsts) < 2 or not all(isinstance(one, dict) for one in firsts):
+        return False
+    keys = [set(one) for one in firsts]
+    are_public = not any(_SET_APART.search(name) for name in found)
+    return are_public and len(set.intersection(*keys)) >= 0.7 * max(map(len, keys))
 
 
 def _is_keyed_by_id(found: dict[str, Any]) -> bool:
