@@ -288,6 +288,9 @@ class Reason(Enum):
         'It is marked as free, but the price is "{value}", which is shown as typed.',
         causes.BAD_PRICE,
     )
+    ZERO_BUT_NOT_FREE = _Wording(
+        "Its price of 0 is left out, since it is not free.", causes.BAD_PRICE
+    )
     FREE_UNREADABLE = _Wording('Free "{value}" {why}, so it is left out.', causes.BAD_FLAG)
     ALL_DAY_UNREADABLE = _Wording('All day "{value}" {why}, so it is left out.', causes.BAD_FLAG)
     AGES_UNREADABLE = _Wording('"{value}" {why}, so it is shown as typed.', causes.BAD_AGES)

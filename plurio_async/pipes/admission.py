@@ -1,5 +1,6 @@
 """What it costs, and whom it is for. Each comes of several fields, and may keep its wording."""
 
+import re
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ from .flags import read_flag
 from .prices import read_prices
 from .rules import Reading
 from .text import line, wording
+
+_BARE_ZERO = re.compile(r"\s*0(?:[.,]0+)?\s*")
 
 
 class Cost(NamedTuple):
@@ -65,6 +68,8 @@ def read_cost(price: Value, free: Value) -> Cost:
         prices, refusals = (), [Reason.FREE_DISAGREES(value=excerpt(several(price)))]
     elif marked_free:
         prices, says_more, refusals = FREE, says_more or bool(refusals) or not for_everyone, []
+    elif marked_free is False and prices == FREE and _BARE_ZERO.fullmatch(as_text(price)):
+        return Cost((), "", (Reason.ZERO_BUT_NOT_FREE(),))  # programs write 0 for unknown
     elif prices and not costs_something and (refusals or not for_everyone):
         why = Reason.NOT_FREE_FOR_ALL()
         prices = ()
@@ -73,12 +78,13 @@ def read_cost(price: Value, free: Value) -> Cost:
     return Cost(prices, typed and wording(typed, "price", notes), (*notes, *refusals))
 
 
-def _is_marked_free(value: Value, notes: list[Note]) -> bool:
+def _is_marked_free(value: Value, notes: list[Note]) -> bool | None:
+    """None if it does not say."""
     try:
-        return value is not None and read_flag(value, "free")
+        return read_flag(value, "free") if filled(value) else None
     except Unreadable as error:
         notes.append(Reason.FREE_UNREADABLE(value=excerpt(value), why=error.why))
-        return False
+        return None
 
 
 @lru_cache(1024, typed=True)

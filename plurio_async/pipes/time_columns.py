@@ -26,6 +26,8 @@ class TimeColumns(NamedTuple):
 @lru_cache(4096, typed=True)
 def read_time_columns(start: Value, end: Value, zone: tzinfo, month_first: bool) -> TimeColumns:
     starts, ends = several(start), several(end)
+    if starts in ((0,), ("0",)) and ends in ((), starts):  # a spreadsheet's formula on a blank
+        return TimeColumns()
     if together := _as_one_range(starts, ends, month_first):
         return _columns(together)
     try:

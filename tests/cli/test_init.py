@@ -172,6 +172,12 @@ def test_the_other_fields(from_file):
         ({"postcode": "M1 1AA", "venue": "Hall"}, "Europe/London", "GB", "19:00"),
         ({"timezone": "America/Chicago"}, "America/Chicago", None, "13:00"),
         ({"venue": "Hall", "lat": 53.48, "lon": -2.24}, "Europe/London", None, "19:00"),
+        (
+            {"venue": "Hall", "lat": 50.72, "lon": -3.53, "text": "Art for you and the town"},
+            "Europe/London",
+            None,
+            "19:00",
+        ),
         ({"venue": "Hall", "lat": 48.11, "lon": -1.68}, None, None, "20:00"),
         ({"Titel": "Tanz für die Stadt", "PLZ": "04109"}, "Europe/Berlin", "DE", "20:00"),
     ],

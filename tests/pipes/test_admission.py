@@ -246,3 +246,11 @@ def test_every_role_in_the_vocabulary_is_described():
         if f"`{role}`" not in by_section.get(section, "") and not re.fullmatch(plain, role)
     ]
     assert missing == []
+
+
+@pytest.mark.parametrize(
+    ("price", "free", "is_free"),
+    [(0, "kostenpflichtig", False), ("0,00", 0, False), (0, None, True), ("gratuit", 0, True)],
+)
+def test_a_bare_zero_is_unknown_where_the_flag_says_not_free(price, free, is_free):
+    assert bool(read_cost(price, free).prices) == is_free

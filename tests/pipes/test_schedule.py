@@ -339,3 +339,8 @@ def test_a_bad_rule_omits_the_event(rule):
 )
 def test_all_day_drops_the_times_that_a_form_filled_in(end, all_day, right, noted):
     assert read(start="2031-05-10 08:00", end=end, all_day=all_day) == (right, noted)
+
+
+@pytest.mark.parametrize("zero", [0, "0"])
+def test_a_lone_zero_is_no_time(zero):
+    assert read(start="2031-05-10", start_time=zero) == ("2031-05-10", [])

@@ -6,7 +6,7 @@ from ...model import Kind
 from ...model.values import several
 from ...pipes.flags import read_flag
 from .addresses import PARTS, match_address, match_own_place
-from .columns import SampledColumn
+from .columns import MOST, SampledColumn
 from .dates import match_dates
 from .match import Match
 from .names import has_idea, ideas_of, only_ideas
@@ -83,6 +83,9 @@ def _match_admission(match: Match) -> None:
     match.claim("price", fits=lambda column: not column.matching("(?i)^(payant|paid|kostenpfl)"))
     match.claim("free", fits=lambda column: not column.matching(r"^-?\d") and not column.is_flag)
     match.claim("price")
+    price, free = match.column("price"), match.column("free")
+    if price and free and price.nearly_constant and price.matching("^0$") >= MOST:
+        match.doubt("price", f"nearly all are 0, and {free.name} says what is free")
 
 
 def _match_separator(match: Match) -> None:

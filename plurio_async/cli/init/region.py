@@ -38,7 +38,7 @@ def find_region(layout: SourceLayout, beginning: str = "") -> Region:
     country = _country(layout, str(language.value) if language.is_sure else "")
     starts = layout.mapped("start")
     in_utc = any(has_idea(c.words, "utc") and not c.matching(WITH_OFFSET) for c in starts)
-    zone = find_zone(layout, country, beginning)
+    zone = find_zone(layout, country, beginning, language)
     return Region(zone, language, country, _month_first(layout, country), in_utc)
 
 

@@ -35,7 +35,9 @@ _OFFSET_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::[\d.]+)?[+-]\d\d:?\d
 _LISTED_CITY = re.compile(r"(?m)^(\w\w)\t([+-]\d{4})\d*([+-]\d{5})\d*\t(\S+)")
 
 
-def find_zone(layout: SourceLayout, country: Proposal, beginning: str) -> Proposal:
+def find_zone(
+    layout: SourceLayout, country: Proposal, beginning: str, language: Proposal
+) -> Proposal:
     """One that the data names, or else that of its country or its places, if the offsets agree."""
     starts, known = layout.mapped("start"), available_timezones()
     converted = any(c.matching(WITH_OFFSET) or has_idea(c.words, "utc") for c in starts)
@@ -56,11 +58,12 @@ def find_zone(layout: SourceLayout, country: Proposal, beginning: str) -> Propos
         return Proposal(own[0], True, f"that of {code}")
     guess = Proposal(own[0] if len(own) == 1 else _DEFAULT, False, "where the events are")
     if (near := _nearest_city(layout)) and fits(str(near.value)):
-        guess = near._replace(is_sure=near.is_sure or bool(offsets))
+        in_english_britain = language[:2] == ("en", True) and near.value == "Europe/London"
+        guess = near._replace(is_sure=near.is_sure or bool(offsets) or in_english_britain)
     elif offsets and (fitting := next(filter(fits, [*_USUAL_ZONES, *sorted(known)]), None)):
         return Proposal(fitting, fitting != _DEFAULT, "a zone with the offsets that the times have")
     may_be_abroad = country.is_sure or any(c.matching(_FROM_AFAR) for c in layout.columns())
-    if not guess.is_sure and (converted or may_be_abroad):
+    if not guess.is_sure and (converted or may_be_abroad or near):
         return guess._replace(question="Set `timezone`, or times go out on Luxembourg's clock.")
     return guess
 

@@ -7,8 +7,8 @@ from ...model.values import name_key
 from ...pipes.status import unmarked
 from .graph import Graph, Node
 
-OTHER_EVENT_TYPES = ("EventSeries", "Festival", "Hackathon", "CourseInstance")
-"""The names of all other subtypes of Event end in that word."""
+OTHER_EVENT_TYPES = ("EventSeries", "Hackathon", "CourseInstance")
+"""The names of all other subtypes of Event end in that word or in "Festival"."""
 _DEEPEST = 8
 """Of events within events. A longer chain is taken for a circle."""
 _WHEN = ("startDate", "endDate", "duration", "eventSchedule")
@@ -90,7 +90,9 @@ def _is_a_reference(node: Node, to: Node) -> bool:
 
 
 def _is_an_event_type(name: str) -> bool:
-    return name.isalpha() and (name.lower().endswith("event") or name in OTHER_EVENT_TYPES)
+    return name.isalpha() and (
+        name.lower().endswith(("event", "festival")) or name in OTHER_EVENT_TYPES
+    )
 
 
 def _is_dated(node: Node) -> bool:
