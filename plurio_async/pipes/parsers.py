@@ -23,9 +23,9 @@ def line(value: Value, what: str, reading: Reading) -> str:
 
 
 def title(value: Value, what: str, reading: Reading) -> str:
-    """Without a mark such as "Abgesagt:", which becomes the status. "--" and "0" are none."""
+    """Without a mark such as "Abgesagt:", which becomes the status. "--" is no title."""
     line = text.line(value, what, reading.notes)
-    return unmarked(line) if line.strip("-–—_. ") not in ("", "0") else ""
+    return unmarked(line) if line.strip("-–—_. ") else ""
 
 
 def wording(value: Value, what: str, reading: Reading) -> str:

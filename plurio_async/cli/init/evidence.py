@@ -51,13 +51,6 @@ def _is_names(column: SampledColumn) -> bool:
     return _is_words(column) and column.mean_length < 150
 
 
-def _is_titles(column: SampledColumn) -> bool:
-    """A spreadsheet's formula gives 0 for a blank."""
-    return _is_names(
-        SampledColumn(column.name, column.words, [t for t in column.texts if t != "0"])
-    )
-
-
 def _is_places(column: SampledColumn) -> bool:
     """Where some events are online, a link stands in their place."""
     named = [text for text in column.texts if not re.match(r"https?://", text)]
@@ -130,8 +123,7 @@ def _is_postcode(column: SampledColumn) -> bool:
 
 _ANGLE = r"-?\d+([.,]\d+)?"
 _CHECKS: dict[str, Check] = {
-    "title": _is_titles,
-    **dict.fromkeys(("subtitle", "name", "first_name", "last_name"), _is_names),
+    **dict.fromkeys(("title", "subtitle", "name", "first_name", "last_name"), _is_names),
     "place": _is_places,
     **dict.fromkeys(("meeting_point", "street", "address", "city"), _is_names),
     **dict.fromkeys(("organisers", "people", "picture_credit", "price_label"), _is_names),
