@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..model import FREE, Ages, Note, Price, Reason, Record, Unreadable
+from ..model.labelled import Labelled
 from ..model.values import Value, as_text, excerpt, filled, key_of, several
 from .ages import OLDEST, read_ages
 from .flags import read_flag
@@ -68,7 +69,7 @@ def read_cost(price: Value, free: Value) -> Cost:
         prices, refusals = (), [Reason.FREE_DISAGREES(value=excerpt(several(price)))]
     elif marked_free:
         prices, says_more, refusals = FREE, says_more or bool(refusals) or not for_everyone, []
-    elif marked_free is False and prices == FREE and _BARE_ZERO.fullmatch(as_text(price)):
+    elif marked_free is False and prices == FREE and all(map(_is_a_bare_zero, several(price))):
         return Cost((), "", (Reason.ZERO_BUT_NOT_FREE(),))  # programs write 0 for unknown
     elif prices and not costs_something and (refusals or not for_everyone):
         why = Reason.NOT_FREE_FOR_ALL()
@@ -76,6 +77,11 @@ def read_cost(price: Value, free: Value) -> Cost:
         refusals = refusals or [Reason.PRICE_UNREADABLE(value=excerpt(several(price)), why=why)]
     typed = "\n".join(map(as_text, several(price))) if says_more or refusals else ""
     return Cost(prices, typed and wording(typed, "price", notes), (*notes, *refusals))
+
+
+def _is_a_bare_zero(price: Value) -> bool:
+    amount = price.value if isinstance(price, Labelled) else price
+    return bool(_BARE_ZERO.fullmatch(as_text(amount)))
 
 
 def _is_marked_free(value: Value, notes: list[Note]) -> bool | None:

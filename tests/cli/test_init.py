@@ -485,3 +485,11 @@ def test_a_venue_that_few_rows_name_comes_before_their_town(from_file):
     rows = [{"title": f"Gig {n}", "date": "2031-05-10", "location": "Trier"} for n in range(4)]
     rows[0]["venue"] = "Blue Hall"
     assert {one["place"] for one in from_file(rows).events} == {"Blue Hall", "Trier"}
+
+
+def test_events_that_are_not_read_and_rows_that_may_be_closed_are_pointed_out(from_file):
+    row = {"title": "Talk", "date": "2031-05-10"}
+    rows = [row | {"Merkmal": mark} for mark in ("offen", "offen", "geschlossen")]
+    questions = " ".join(from_file({"events": rows, "more": rows[:1], "version": 1}).questions)
+    assert "more seems to hold events too" in questions
+    assert "Merkmal marks rows that are not public" in questions

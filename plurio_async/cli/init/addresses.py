@@ -86,6 +86,21 @@ def _mostly_repeats(one: SampledColumn, other: SampledColumn) -> bool:
     return len(same) / 2 <= sum(same) < len(same)
 
 
+def _match_other_places(match: Match, place: SampledColumn, found: list[SampledColumn]) -> None:
+    """`found` are all the columns that could be the place, the most telling first."""
+    has_address = any(match.has(f"place_{part}") for part in PARTS)
+    is_a_bare_venue = has_idea(place.words, "venue") and not has_address
+    for other in found:
+        if other.cells == place.cells:
+            continue
+        if _mostly_repeats(other, place):
+            match.questions.append(f"{other.name} differs from {place.name} in some rows.")
+        elif is_a_bare_venue and other.words == ("location",):  # its town or its address
+            match.lines["place_address"] = [other]
+    if found[0] is not place and has_idea(found[0].words, "venue"):
+        match.lines["place"].insert(0, found[0])  # few rows name one, but it says more
+
+
 def match_own_place(match: Match) -> None:
     """Of an event whose row describes its place."""
     match_address(match, "place_")
@@ -93,20 +108,12 @@ def match_own_place(match: Match) -> None:
     fullest = max((column.filled for column in found), default=0)
     match.claim("place", fits=lambda column: column in found and column.filled >= fullest / 2)
     place = match.column("place")
-    for other in found:
-        if place and other is not place and _mostly_repeats(other, place):
-            match.questions.append(f"{other.name} differs from {place.name} in some rows.")
-    has_address = match.has("place_street") or match.has("place_address")
-    if place and not has_address and is_whole_address(place, 0.5):
-        match.lines["place_address"] = match.lines.pop("place")
-    elif (
-        place and has_idea(place.words, "venue") and not any(match.has(f"place_{n}") for n in PARTS)
-    ):
-        # Beside a venue, the location is its town or its address.
-        where = [c for c in found if c.words == ("location",) and not _mostly_repeats(c, place)]
-        match.lines |= {"place_address": where} if where and where[0].keys != place.keys else {}
-    if match.has("place") and found and found[0] is not place and has_idea(found[0].words, "venue"):
-        match.lines["place"].insert(0, found[0])  # few rows name one, but it says more
+    if place and place in found:
+        has_address = match.has("place_street") or match.has("place_address")
+        if not has_address and is_whole_address(place, 0.5):
+            match.lines["place_address"] = match.lines.pop("place")
+        else:
+            _match_other_places(match, place, found)
     if not any(map(match.has, ("place", "place_street", "place_address", "place_city"))):
         for name in POSITION:
             match.doubt(f"place_{name}", "coordinates alone make no place")

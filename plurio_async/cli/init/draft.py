@@ -17,7 +17,7 @@ from ...sources.samples import Login, Origin, Probing, Table
 from ...support.http import Http
 from ...support.secrets import Location, Password, Secret, passwords_in, scrub, without_passwords
 from ...support.threads import Threads
-from .columns import columns_of
+from .columns import MOST, columns_of
 from .layout import SourceLayout, find_layout, is_promising
 from .match import Match
 from .matching import match_events
@@ -104,7 +104,18 @@ def _drafted(
     lines += (*_sections(prefix, settings, layout, tables), *outputs(localisations), "")
     questions = [one.question for one in (region.timezone, region.month_first) if one]
     questions += (question for match in layout.matches() for question in match.questions)
+    questions += _about_unread_events(layout, tables)
     return DraftedConfig("\n".join(lines), settings, list(filter(None, questions)))
+
+
+def _about_unread_events(layout: SourceLayout, tables: list[Table]) -> Iterator[str]:
+    """No run would report the events in another list or sheet."""
+    own = layout.events.table
+    for table in tables:
+        shared = table.columns.keys() & own.columns.keys()
+        is_used = any(match.table is table for match in layout.matches())
+        if not is_used and len(shared) >= MOST * len(own.columns):
+            yield f"{table.name} seems to hold events too, and is not read."
 
 
 def _sections(

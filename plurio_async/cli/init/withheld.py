@@ -32,6 +32,8 @@ def match_withheld(match: Match) -> None:
             match.questions.append(f"Check whether {column.name} marks rows that are not public.")
         elif _is_public_or_private(column) and not match.has("published"):
             match.lines["published"] = [column]
+        elif _marks_some_as_closed(column):
+            match.questions.append(f"Check whether {column.name} marks rows that are not public.")
         elif match.rank(column.words, "published") == 0 and 0 < column.filled < 1:
             match.questions.append(f"Check whether rows without {column.name} are drafts.")
 
@@ -63,6 +65,13 @@ def _may_withhold(column: SampledColumn) -> bool:
     return has_idea(column.words[:1], "withheld") or (
         has_idea(column.words, *ideas) and only_ideas(column.words, *ideas)
     )
+
+
+def _marks_some_as_closed(column: SampledColumn) -> bool:
+    """One of its few short values is such as "internal", under a name that we do not know."""
+    is_a_choice = 1 < len(column.keys) <= 6 and column.mean_length < 25
+    marks = column.share(_hidden) or column.matching(r"(?i)^(geschlossen|closed|ferm[ée])")
+    return is_a_choice and len(column.values) > len(column.keys) and bool(marks)
 
 
 def _hidden(value: Value) -> bool:

@@ -21,8 +21,6 @@ def admission(event: Node, country: str) -> dict[str, Value]:
     offers = list(_offers(event, _currency_of(country)))
     prices = tuple(price for offer, currency in offers for price in _prices(offer, currency))
     free = event.text("isAccessibleForFree").rpartition("/")[2]
-    if free.lower() == "false" and not any(one.amount for one in read_cost(prices, None).prices):
-        prices = tuple(one for one in prices if not read_cost(one, None).prices)  # 0 for unknown
     links = (url for offer, _ in offers for url in offer.urls("url"))
     return {
         "price": _wording(offers, prices) or prices or None,
