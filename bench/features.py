@@ -103,14 +103,18 @@ def in_a_browser(page_file: Path) -> Iterator[Timing]:
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+
+        def search() -> None:
+            page.fill("#q", "hall 7")
+            page.wait_for_selector("#clear")
+
         steps = {
-            "the page: load": lambda: page.goto(page_file.as_uri()),
-            "the page: first search": lambda: page.fill("#search", "hall 7"),
+            "the site: load": lambda: page.goto(page_file.as_uri()),
+            "the site: first search": search,
         }
         for work, step in steps.items():
             started = time.perf_counter()
             step()
-            page.inner_text("#count")
             yield work, time.perf_counter() - started, None
 
 

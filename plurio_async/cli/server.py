@@ -7,7 +7,7 @@ from aiohttp import web
 
 from ..config import Config
 from ..errors import StoreError
-from ..outputs.contract import Handler
+from ..outputs.contract import WITHIN_FOLDER, Handler
 from ..store import views
 from ..store.access import opened
 
@@ -15,13 +15,18 @@ from ..store.access import opened
 def make_app(config: Config) -> web.Application:
     routes: dict[str, Handler] = {"/health": partial(_health, config)}
     for name, output in config.outputs.items():
-        for path, handler in output.routes(name, config.store).items():
-            # Where an earlier output has the path, this one's name goes before it.
-            routes[f"/{name}{path}" if path in routes else path] = handler
+        own = output.routes(name, config.store)
+        if not routes.keys().isdisjoint(own):
+            # All of them, so that the links between them hold.
+            routes |= {f"/{name}{path}": handler for path, handler in own.items()}
+        routes = own | routes
+    folders = sorted((path for path in routes if path.endswith("/*")), key=len, reverse=True)
 
     async def by_path(request: web.Request) -> web.StreamResponse:
-        if request.path in routes:
-            response: web.StreamResponse = await routes[request.path](request)
+        around = (path for path in folders if request.path.startswith(path.removesuffix("*")))
+        if path := request.path if request.path in routes else next(around, None):
+            request[WITHIN_FOLDER] = request.path.removeprefix(path.removesuffix("*"))
+            response: web.StreamResponse = await routes[path](request)
             return response
         if request.path == "/":
             return web.json_response(sorted(routes))

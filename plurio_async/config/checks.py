@@ -61,6 +61,7 @@ def _check_files(config: Config, origin: Path | None) -> None:
     for name, output in config.outputs.items():
         used |= {path: f"outputs.{name}.{key}" for key, path in output.files().items()}
         written[f"outputs.{name}.path"] = output.written()
+        written[f"outputs.{name}.path, for its folder"] = output.folder()
     real = _real_paths([*used, *filter(None, written.values())])
     owners = {real[path]: owner for path, owner in used.items()}
     for key, file in written.items():

@@ -385,6 +385,7 @@ class Reason(Enum):
     OLD_LISTING = _Wording(
         "{listing} ({address}): {error}. The copy of {date} is used.", causes.OLD_LISTING
     )
+    NOT_IN_THE_FOLDER = _Wording("There is no picture {path}.", causes.NO_PICTURE)
     FILTERED = _Wording("It is in none of this output's categories.", causes.FILTERED)
     NOT_MAILED = _Wording("The report was not mailed to everyone: {error}", causes.MAIL)
 

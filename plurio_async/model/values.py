@@ -121,11 +121,11 @@ def fold(text: str) -> str:
     return " ".join(_WORD.findall(unaccented(text)))
 
 
-def shortened(text: str) -> str:
-    if len(text) <= LINE:
+def shortened(text: str, limit: int = LINE) -> str:
+    if len(text) <= limit:
         return text
-    space = text.rfind(" ", LINE - 40, LINE)
-    return text[: space if space > 0 else LINE - 1] + "…"
+    space = text.rfind(" ", limit - 40, limit)
+    return text[: space if space > 0 else limit - 1] + "…"
 
 
 def printable(text: str) -> str:

@@ -6,8 +6,8 @@ from ..support.settings import Registry
 OUTPUT_TYPES = Registry(
     __name__,
     plurio="plurio.output:PlurioOutput",
-    ical="ical.output:CalendarOutput",
+    ical="ical:CalendarOutput",
     jsonld="jsonld:JsonLdOutput",
-    html="html.page:PageOutput",
+    html="html.output:SiteOutput",
     rpde="rpde.output:FeedOutput",
 )

@@ -5,7 +5,7 @@ A run renders the events whose parts are missing, applies the guard, and only th
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -21,11 +21,15 @@ from ..support.http import Http
 from ..support.progress import Tell
 from ..support.settings import Language, Settings, Text
 from .edition import Edition
+from .event_pages import EventPages
+from .issuer import Issuer
 from .rendering import Renderer
 from .words import word
 
 Handler = Callable[[Any], Awaitable[Any]]
 """Of aiohttp, which loads only for `plurio serve`."""
+WITHIN_FOLDER = "within_folder"
+"""The key under which a request for a folder's route has the rest of its path."""
 
 
 class Publisher(Settings, kw_only=True, frozen=True):
@@ -53,6 +57,14 @@ class Setup:
     tell: Tell
     notes: list[Note] = field(default_factory=list)
     """On the output as a whole."""
+    translations: Sequence[str] = ()
+    """The languages for which a source has columns of their own."""
+    pages: EventPages | None = None
+    """Those that the output may link its events to."""
+
+    def issuer(self) -> Issuer:
+        website = self.contact.urls[0] if self.contact.urls else ""
+        return Issuer.of(website, self.publisher.name, self.publisher.email)
 
 
 class Destination(ABC):
@@ -90,8 +102,16 @@ class OutputSettings(Settings, kw_only=True, frozen=True):
         """The file that it replaces, if any."""
         return None
 
+    def folder(self) -> Path | None:
+        """One that it fills beside that file, if any."""
+        return None
+
+    def pages(self, language: str, translations: Sequence[str]) -> EventPages | None:
+        """If it gives each event a page at a known address. The arguments are as in `Setup`."""
+        return None
+
     def routes(self, name: str, store: Path) -> dict[str, Handler]:
-        """What `plurio serve` serves of it, by path."""
+        """What `plurio serve` serves of it, by path. One that ends in `/*` is a whole folder."""
         return {}
 
     def identifies(self, party: Party) -> bool:
@@ -116,8 +136,8 @@ class FileOutput(OutputSettings, kw_only=True, frozen=True):
 class TitledOutput(FileOutput, kw_only=True, frozen=True):
     title: Text | None = None
 
-    def heading(self, setup: Setup) -> str:
-        return printable(self.title or setup.publisher.name) or word("agenda", setup.language)
+    def heading(self, setup: Setup, language: str) -> str:
+        return printable(self.title or setup.publisher.name) or word("agenda", language)
 
 
 @dataclass

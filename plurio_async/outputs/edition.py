@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
 from ..model import Note
@@ -38,11 +39,12 @@ class Edition:
         """In the order of the sources, and then of the keys."""
         return self._parts.bodies()
 
-    def revised_bodies(self, last_written: float) -> Iterator[tuple[int, bytes]]:
+    def revised_bodies(self, published: Path) -> Iterator[tuple[int, bytes]]:
         """Each of `bodies`, after a number that rises whenever it changes.
 
-        `last_written` is the time of the file that the public has.
+        `published` is the file that the public has, which may have numbers that the store lacks.
         """
+        last_written = published.stat().st_mtime if published.exists() else 0
         revisions.advance(self.db, self.name, last_written)
         return revisions.numbered_bodies(self.db, self.name, self._parts.sources)
 
@@ -51,8 +53,8 @@ class Edition:
         return self._parts.pieces()
 
     def years(self) -> range:
-        """From the first start to the last end of all published events."""
-        return self._parts.snapshot.years()
+        """From the first start to the last end of all published events, or else this year."""
+        return self._parts.snapshot.years() or range(self.now.year, self.now.year + 1)
 
     # For an output that takes only changes. Each comes again in every run until it is confirmed.
 

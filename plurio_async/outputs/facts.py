@@ -38,9 +38,14 @@ def facts_of(event: Event, language: str) -> Facts:
         "place": str(event.place or ""),
         "price": price_text(event, language),
         "ages": ages_text(event),
-        "tickets": event.ticket_url,
+        "tickets": tickets_of(event),
         "online": event.online_url or (word("yes", language) if event.online else ""),
     }
+
+
+def tickets_of(event: Event) -> str:
+    """No link where nothing can be booked."""
+    return event.ticket_url if event.status == "scheduled" else ""
 
 
 class FactsByDate(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 from ..model import Event, Note, Occurrence, wall_seconds
+from ..model.values import name_key
 from ..store.rendered import Piece
 
 
@@ -60,3 +61,8 @@ def to_come(schedule: Iterable[Occurrence], now: datetime | None) -> list[Occurr
         return list(schedule)
     seconds = wall_seconds(now.date(), now.time())
     return [occurrence for occurrence in schedule if occurrence.over() > seconds]
+
+
+def in_categories(names: Sequence[str], wanted: Sequence[str]) -> bool:
+    """`wanted` is as `name_key` has them. If there are none, any will do."""
+    return not wanted or any(name_key(name) in wanted for name in names)

@@ -10,6 +10,7 @@ from ..model.values import Value, excerpt
 from .tokens import Cursor, Token, Tokeniser, typed_text
 
 OLDEST = 120
+_ADULT = 18
 _tokenise = Tokeniser("common", "ages", a_half=r"1/2(?![\d/])", figure=r"\d+(?:[.,]5\b)?")
 _BETWEEN_LIMITS = ("who", "everyone", "adults", "filler", "age", "remark", "escort", "barred")
 _SIGNS = ("break", "comma", "dot", "colon", "slash", "dash", "open", "close", "and", "or", "from")
@@ -60,6 +61,22 @@ def read_ages(value: Value) -> Audience:
     if not limits:
         return Audience(None, says_more=bool(words))
     return Audience(_together(limits, words), says_more)
+
+
+def implied_ages(wording: str) -> Ages | None:
+    """Whom words such as "all ages" and "adults" invite, though they set no limit."""
+    try:
+        if read_ages(wording).ages:
+            return None
+    except Unreadable:
+        return None
+    words = [token for token in _tokenise(typed_text(wording)) if token.has("word")]
+    if any(word.has("barred") for word in words):
+        return None
+    groups = [word for word in words if word.has("who", "adults", "everyone")]
+    if groups and all(word.has("everyone") for word in groups):
+        return 0, None
+    return (_ADULT, None) if any(word.has("adults") for word in groups) else None
 
 
 def _read_limits(cursor: Cursor) -> _Limits | None:
@@ -153,6 +170,6 @@ def _together(limits: list[_Limits], words: list[Token]) -> Ages:
         raise Unreadable(Reason.NOT_AGES())
     # "Under 8s with an adult" and "6-12 and adults" set no upper limit.
     unlimited = (says("escort") and first.from_birth) or (says("adults") and not says("escort"))
-    if oldest is not None and (oldest > OLDEST or (unlimited and oldest < 18)):
+    if oldest is not None and (oldest > OLDEST or (unlimited and oldest < _ADULT)):
         raise Unreadable(Reason.NOT_AGES())
     return first.youngest, oldest

@@ -1,15 +1,14 @@
 """From stored events to an output's parts. This is pure work, which workers may do."""
 
 from array import array
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from datetime import datetime
 
 from msgspec import Struct
 
 from ..errors import OutputError, describe
 from ..model import Event, Reason, wall_seconds
-from ..model.values import name_key
-from ..outputs.rendering import Harm, Part, Renderer
+from ..outputs.rendering import Harm, Part, Renderer, in_categories
 from ..store.rendered import Rendered, StoredPart
 from ..store.versions import StoredEvents, encode, encode_notes
 from ..support.jobs import Job
@@ -83,10 +82,6 @@ class RenderParts(Job[Unrendered, Rendered], frozen=True):
         if not part.notes and (part.body is None or part.harm):
             raise ValueError(f"{event.id} is left out, or worse off, without a note that says why")
         return part
-
-
-def in_categories(names: Sequence[str], wanted: Sequence[str]) -> bool:
-    return not wanted or any(name_key(name) in wanted for name in names)
 
 
 def _ref_of(needed: Hashable) -> int:

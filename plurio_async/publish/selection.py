@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ..model import Event
 from ..model.values import name_key
-from .render import in_categories
+from ..outputs.rendering import in_categories
 
 
 class Selection(Struct, frozen=True):
@@ -29,3 +29,10 @@ class Selection(Struct, frozen=True):
 
     def takes(self, event: Event) -> bool:
         return event.source in self.sources and in_categories(event.categories, self.categories)
+
+    def is_within(self, other: "Selection") -> bool:
+        """Whether the other takes every event that this one takes."""
+        if other.categories and not self.categories:
+            return False
+        in_its_categories = not other.categories or set(self.categories) <= set(other.categories)
+        return in_its_categories and set(self.sources) <= set(other.sources)

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ..outputs.contract import Destination, Setup
+from ..outputs.contract import Destination, OutputSettings, Setup
+from ..outputs.event_pages import EventPages
 from ..publish.amendments import amend
 from ..publish.duplicates import Copy, find_copies
 from ..publish.promotion import Promotion
@@ -27,6 +28,7 @@ Opened = dict[str, Destination | Exception]
 async def open_outputs(state: RunState) -> Opened:
     plan, config = state.plan, state.plan.config
     opened: Opened = {}
+    translations = _translations(plan)
     for name, settings in plan.outputs.items():
         setup = Setup(
             name=name,
@@ -39,6 +41,8 @@ async def open_outputs(state: RunState) -> Opened:
             http=state.http,
             store=state.store,
             tell=state.tell,
+            translations=translations,
+            pages=_pages_for(settings, plan, translations),
         )
         try:
             opened[name] = await settings.open(setup)
@@ -48,6 +52,24 @@ async def open_outputs(state: RunState) -> Opened:
             opened[name] = error
         state.note(setup.notes, output=name)
     return opened
+
+
+def _translations(plan: Plan) -> list[str]:
+    maps = (source.rules.maps["events"] for source in plan.sources.values())
+    by_language = (columns for one in maps for columns in one.translated.values())
+    return sorted({code for columns in by_language if len(columns) > 1 for code in columns})
+
+
+def _pages_for(own: OutputSettings, plan: Plan, translations: list[str]) -> EventPages | None:
+    """Those of the first site that is sure to take the same copy of an event in two sources."""
+    sources = list(plan.sources)
+    taken = Selection.of(sources, own.only_sources, own.only_categories)
+    for site in plan.outputs.values():
+        shown = Selection.of(sources, site.only_sources, site.only_categories)
+        pages = site.pages(site.language or plan.config.language, translations)
+        if pages and (len(shown.sources) == 1 or shown.is_within(taken)):
+            return pages
+    return None
 
 
 class _Published(NamedTuple):

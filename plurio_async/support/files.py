@@ -4,7 +4,8 @@ import glob
 import os
 import stat
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from hashlib import file_digest
 from pathlib import Path
 from typing import IO, NamedTuple, Self
@@ -46,19 +47,60 @@ class NextFile:
         if sys.platform == "win32":
             self.file.close()
         elif self._path.exists():
-            _give_access_as(self._path.stat(), self.file.fileno())
+            give_access_as(self._path.stat(), self.file.fileno())
         self._draft.replace(self._path)
 
 
-def _give_access_as(last: os.stat_result, descriptor: int) -> None:
+def give_access_as(last: os.stat_result, descriptor: int) -> None:
     """Only root can keep another's ownership, and only a member can keep a group."""
+    if sys.platform == "win32":
+        return
     for owner, group in ((last.st_uid, -1), (-1, last.st_gid)):
         with suppress(OSError):
             os.fchown(descriptor, owner, group)
     os.fchmod(descriptor, stat.S_IMODE(last.st_mode))
 
 
-def _lock(file: IO[bytes]) -> None:
+def make_folder(path: Path, access: os.stat_result | None) -> None:
+    """With its parents. Whoever may read the file that has this `access` may enter them."""
+    if path.is_dir():
+        return
+    make_folder(path.parent, access)
+    path.mkdir(exist_ok=True)
+    if access and sys.platform != "win32":
+        with _descriptor(path) as descriptor:
+            inherited = os.fstat(descriptor).st_mode & stat.S_ISGID
+            give_access_as(access, descriptor)
+            may_enter = (access.st_mode & 0o444) >> 2
+            os.fchmod(descriptor, stat.S_IMODE(access.st_mode) | may_enter | inherited | 0o700)
+
+
+@contextmanager
+def alone_in(folder: Path) -> Iterator[None]:
+    """Raises BlockingIOError if another process is in it, as far as its file system can tell."""
+    if sys.platform == "win32":
+        yield
+        return
+    with _descriptor(folder) as descriptor:
+        try:
+            _lock(descriptor)
+        except BlockingIOError as error:
+            raise BlockingIOError(error.errno, "another run is writing it", str(folder)) from None
+        except OSError:  # not every file system has locks
+            pass
+        yield
+
+
+@contextmanager
+def _descriptor(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _lock(file: IO[bytes] | int) -> None:
     """Until it is closed, or the process dies. On Windows, being open protects a file."""
     if sys.platform != "win32":
         import fcntl

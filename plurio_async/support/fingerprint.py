@@ -10,7 +10,7 @@ from .packing import digest
 
 PACKAGE = Path(__file__).parent.parent
 LIBRARIES = Path(msgspec.__file__).parent.parent
-_CODE = (".py", ".toml", ".sql", ".xsd", ".css", ".js")
+_CODE = (".py", ".toml", ".sql", ".xsd", ".html", ".css", ".js")
 
 
 def fingerprint(*inputs: object) -> int:

@@ -10,7 +10,7 @@ import pytest
 from dateutil import tz
 
 from plurio_async.model import DAY
-from plurio_async.outputs.ical.timezone import timezone_lines
+from plurio_async.outputs.vcalendar.timezone import timezone_lines
 from tests.support.ical_readers import by_ical_js, by_libical, by_python, comparable, needs_readers
 
 ZONE = ZoneInfo("Europe/Luxembourg")

@@ -5,12 +5,13 @@ from contextlib import closing
 
 import icalendar
 import pytest
-from lxml import etree, html
+from lxml import etree
 
 from plurio_async.outputs import OUTPUT_TYPES
 from plurio_async.outputs.edition import Edition
 from plurio_async.store import feed
 from plurio_async.store.db import open_for_reading
+from tests.support.agenda import event_titles
 
 
 def feed_titles(site, name):
@@ -30,9 +31,7 @@ TITLES = {
         e["SUMMARY"] for e in icalendar.Calendar.from_ical(content(site, name)).events
     ],
     "jsonld": lambda site, name: [e["name"] for e in json.loads(content(site, name))["@graph"]],
-    "html": lambda site, name: [
-        h.text_content() for h in html.fromstring(content(site, name)).iter("h3")
-    ],
+    "html": lambda site, name: event_titles(site.folder / site.settings["outputs"][name]["path"]),
     "rpde": feed_titles,
 }
 

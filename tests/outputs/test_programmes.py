@@ -9,6 +9,7 @@ import recurring_ical_events
 from lxml import etree, html
 
 from plurio_async.model import causes
+from tests.support.agenda import page_of, words
 from tests.support.sheet import GARE, HAUS, graph, sheet, statuses
 from tests.support.site import causes as causes_of
 
@@ -44,8 +45,7 @@ def calendar(site):
 
 
 def page(site):
-    cards = html.fromstring(site.public()["agenda.html"].decode()).iter("article")
-    return " ".join(" ".join(card.itertext()) for card in cards)
+    return words(page_of(site).find(".//article"))
 
 
 def test_each_date_keeps_its_status_price_ages_and_place(site):
@@ -227,7 +227,7 @@ def test_coordinates(site):
     run(site)
     assert graph(site)[0]["location"]["geo"]["longitude"] == 6.13
     assert calendar(site)[0]["GEO"].latitude == 49.61
-    assert b"mlat=49.61&amp;mlon=6.13" in site.public()["agenda.html"]
+    assert b"mlat=49.61&amp;mlon=6.13" in site.public()["agenda/en/events/museum-event-1.html"]
 
 
 CLASS = {"start": "2031-05-07", "end": "2031-05-21", "hours": "mercredi 14h-16h"}

@@ -23,8 +23,6 @@ from plurio_async.support import fingerprint
 from tests.support.site import LISTING, NOW
 from tests.support.site import causes as causes_of
 
-FILES = ("plurio.xml", "agenda.ics", "events.jsonld", "agenda.html")
-
 
 @pytest.fixture
 def site(site):
@@ -48,8 +46,10 @@ def site(site):
 
 def published(site):
     """Every output, without the numbers and stamps that tell when an event last changed."""
-    stamps = re.compile(rb"(SEQUENCE|DTSTAMP|LAST-MODIFIED):.*")
-    found = {name: stamps.sub(b"", (site.folder / "out" / name).read_bytes()) for name in FILES}
+    stamps = re.compile(rb"(SEQUENCE|DTSTAMP|LAST-MODIFIED):.*|class=.updated.*")
+    files = site.public()
+    del files["agenda/.plurio-files"]
+    found = {name: stamps.sub(b"", content) for name, content in files.items()}
     with closing(sqlite3.connect(site.config().store)) as store:
         return found | dict(store.execute("SELECT id, data FROM feed WHERE data NOT NULL"))
 
@@ -116,6 +116,9 @@ def test_only_what_changed_is_built_and_rendered(site, rendered):
         ("outputs.plurio.only_sources", []),
         ("outputs.ical.language", "fr"),
         ("outputs.html.language", "fr"),
+        ("outputs.html.languages", ["de", "en"]),
+        ("outputs.html.url", "https://example.org/"),
+        ("publisher.website", "https://example.org/"),
     ],
     ids=lambda given: given if isinstance(given, str) else "",
 )

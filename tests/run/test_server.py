@@ -4,27 +4,15 @@ import shutil
 import socket
 import subprocess
 import threading
-import urllib.request
-from urllib.error import HTTPError
 
 import pytest
 
 from plurio_async.cli.server import make_app
 from plurio_async.store import feed
 from tests.support import ROOT
-from tests.support.servers import serving
+from tests.support.servers import get, serving
 
 VALIDATOR = ROOT / ".ci" / "node_modules" / "@openactive" / "rpde-validator"
-
-
-def get(url, **headers):
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        response = opener.open(urllib.request.Request(url, headers=headers))
-    except HTTPError as error:
-        response = error
-    with response:
-        return response.status, response.headers, response.read()
 
 
 @pytest.fixture

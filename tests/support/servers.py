@@ -3,7 +3,9 @@
 import asyncio
 import socket
 import threading
+import urllib.request
 from contextlib import contextmanager
+from urllib.error import HTTPError
 
 from aiohttp import web
 
@@ -32,3 +34,13 @@ def serving(app):
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
+
+
+def get(url, **headers):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        response = opener.open(urllib.request.Request(url, headers=headers))
+    except HTTPError as error:
+        response = error
+    with response:
+        return response.status, response.headers, response.read()

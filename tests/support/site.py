@@ -143,8 +143,10 @@ class Site:
         }
 
     def public(self):
-        """The published files, by name."""
-        return {file.name: file.read_bytes() for file in (self.folder / "out").iterdir()}
+        """The published files, by their paths within out/."""
+        out = self.folder / "out"
+        files = (file for file in out.rglob("*") if file.is_file())
+        return {file.relative_to(out).as_posix(): file.read_bytes() for file in files}
 
     def calendar(self):
         """Each published id's SEQUENCE and SUMMARY."""

@@ -1,8 +1,7 @@
-"""A date, a period or a week of hours, as the page shows it."""
+"""A date, a period or a week of hours, in words."""
 
-from datetime import date
+from datetime import date, datetime, time
 from functools import lru_cache
-from html import escape
 from itertools import groupby
 
 from babel.dates import format_date, get_day_names
@@ -10,36 +9,61 @@ from babel.dates import format_date, get_day_names
 from ...model import Hours, Occurrence
 from ..words import spoken, word
 
-_FULL = "EEE d MMM y"
+
+@lru_cache(8192)
+def day_text(day: date, language: str, pattern: str = "full_day") -> str:
+    """`pattern` is the key of one in `words`."""
+    text = format_date(day, word(pattern, language), locale=spoken(language))
+    return text[0].upper() + text[1:] if pattern == "month" else text
 
 
-@lru_cache(4096)
-def day_text(day: date, pattern: str, language: str) -> str:
-    return escape(format_date(day, pattern, locale=spoken(language)))
+def moment_text(moment: datetime, language: str) -> str:
+    return f"{day_text(moment.date(), language, 'short_day')}, {moment:%H:%M}"
 
 
-def when_html(one: Occurrence, language: str) -> str:
-    first = f'<time datetime="{one.first}">{day_text(one.first, _FULL, language)}</time>'
-    last = day_text(one.last, _FULL, language)
+def days_text(one: Occurrence, today: date, language: str) -> str:
+    """With the times of an unbroken span, since each of those belongs to one day."""
+    first, last = day_text(one.first, language), day_text(one.last, language)
     if one.unbroken:
-        end = f"{last}, {one.end:%H:%M}" if one.end else last
-        return f"{first}, {Hours(one.start)} – {end}"
-    days = first if one.last == one.first else f"{first} – {last}"
+        first += f", {Hours(one.start)}" if one.start else ""
+        last += f", {Hours(one.end)}" if one.end else ""
+    elif one.first == one.last:
+        return first
+    return f"{word('until', language)} {last}" if one.first < today else f"{first} – {last}"
+
+
+def hours_texts(one: Occurrence, language: str) -> list[str]:
     if one.week:
-        return " · ".join([days, *(f"<span>{text}</span>" for text in _week(one, language))])
-    hours = f"{word('daily', language)} " * one.daily + str(Hours(one.start, one.end))
-    return f"{days} · <span>{hours}</span>" if one.start else days
+        return _week(one, language)
+    if one.unbroken or one.start is None:
+        return []
+    hours = _hours(one, language)
+    return [f"{word('daily', language)} {hours}" if one.daily else hours]
+
+
+def closed_days(one: Occurrence, today: date, language: str) -> list[str]:
+    return [day_text(day, language, "short_day") for day in one.closed if day >= today]
+
+
+def session(day: date, hours: Hours) -> Occurrence:
+    return Occurrence(day, day, hours.start, hours.end)
+
+
+def _hours(one: Occurrence, language: str) -> str:
+    if one.overnight and one.end == time.min:
+        return f"{Hours(one.start)}–24:00"
+    hours = str(Hours(one.start, one.end))
+    return f"{hours} {word('next_day', language)}" if one.overnight else hours
 
 
 def _week(one: Occurrence, language: str) -> list[str]:
     """Such as "Tue–Sun 10:00–18:00", for each run of days with the same hours."""
     names = get_day_names("abbreviated", locale=spoken(language))
     texts = []
-    for day, run in groupby(range(7), key=one.week.__getitem__):
-        first, *rest = (escape(names[number]) for number in run)
-        if day:
-            texts.append(f"{'–'.join([first, *rest[-1:]])} {', '.join(map(str, day))}".strip())
-    if one.closed:
-        days = ", ".join(day_text(day, "d MMM y", language) for day in one.closed)
-        texts.append(f"{word('except', language)} {days}")
+    for openings, run in groupby(range(7), key=one.week.__getitem__):
+        first, *rest = (names[number] for number in run)
+        days = "–".join([first, *rest[-1:]])
+        hours = ", ".join(_hours(session(one.first, each), language) for each in openings)
+        if openings:
+            texts.append(f"{days} {hours}".strip())
     return texts

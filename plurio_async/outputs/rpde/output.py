@@ -5,7 +5,6 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Annotated
-from zoneinfo import ZoneInfo
 
 from msgspec import Meta
 
@@ -13,8 +12,8 @@ from ...model import Event
 from ...store import feed
 from ..contract import Destination, Handler, OutputSettings, Setup
 from ..edition import Edition
+from ..linked_data.events import LinkedData
 from ..rendering import Part, Renderer
-from ..schema_org import feed_item
 
 
 class FeedOutput(OutputSettings, kw_only=True, frozen=True):
@@ -22,7 +21,7 @@ class FeedOutput(OutputSettings, kw_only=True, frozen=True):
     url: Annotated[str, Meta(pattern="^https?://[^?#]+$")] | None = None
 
     async def open(self, setup: Setup) -> Destination:
-        return _Feed(_Items(setup.zone, setup.language))
+        return _Feed(_Items(LinkedData.of(setup)))
 
     def routes(self, name: str, store: Path) -> dict[str, Handler]:
         from .paging import send_page
@@ -31,11 +30,10 @@ class FeedOutput(OutputSettings, kw_only=True, frozen=True):
 
 
 class _Items(Renderer, frozen=True):
-    zone: ZoneInfo
-    language: str
+    data: LinkedData
 
     def render(self, event: Event, now: datetime | None) -> Part:
-        return Part(feed_item(event, self.zone, self.language))
+        return Part(self.data.for_a_feed(event))
 
 
 @dataclass

@@ -11,7 +11,7 @@ from ...model.labelled import Labelled
 from ...model.values import Value
 from ..tokens import typed_text
 from .amounts import checked, find_amounts, tokenise
-from .offers import is_for_everyone, offers_in
+from .offers import PriceRange, is_for_everyone, offers_in
 
 LONGEST_PRICE = 2000
 _PLAIN_NUMBER = re.compile(r"(0|[1-9]\d{0,2})(?:[.,](\d\d?))?(?: ?€)?", re.A)
@@ -23,6 +23,7 @@ class Tariffs(NamedTuple):
     """Whether the text says something that the amounts and their labels do not."""
     for_everyone: bool = True
     """False for "free for members", which says nothing of what others pay."""
+    ranges: tuple[PriceRange, ...] = ()
 
 
 @lru_cache(4096, typed=True)
@@ -47,7 +48,8 @@ def read_prices(value: Value) -> Tariffs:
     listed = tuple(dict.fromkeys(prices))
     says_more = len(ways_in) < len(offers) or any(offer.says_more() for offer in ways_in)
     if any(price.amount for price in listed):
-        return Tariffs(listed, says_more)
+        ranges = filter(None, (offer.limits(text) for offer in ways_in))
+        return Tariffs(listed, says_more, ranges=tuple(ranges))
     if not is_for_everyone(ways_in, tokens):
         return Tariffs(listed, says_more, for_everyone=False)
     remarks = any(token.has("word") and not token.has("free", "ticket") for token in tokens)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise, takewhile
+from typing import NamedTuple
 
 from ...model import Price, Reason, Unreadable
 from ...model.values import excerpt
@@ -28,6 +29,13 @@ _TELLING = ("word", "figure", "moment", "phone", "address")
 _LINKS = ("from", "to", "between", "or", "and")
 
 
+class PriceRange(NamedTuple):
+    prices: tuple[Price, ...]
+    """Those that stand for its limits."""
+    lowest: float | None
+    highest: float | None
+
+
 @dataclass
 class Offer:
     amounts: Amounts
@@ -44,6 +52,17 @@ class Offer:
         if not any(token.has(*_TELLING) and not token.has(*_LINKS) for token in self.words()):
             label = ""
         return (Price(value, label) for value in self.amounts.values)
+
+    def limits(self, text: str) -> PriceRange | None:
+        """If it gives no exact amount, as "5-12 €", "from 15 €" and "up to 10 €" do."""
+        prices = tuple(self.prices(text))
+        if self.amounts.is_a_range:
+            return PriceRange(prices, min(self.amounts.values), max(self.amounts.values))
+        if any(token.has("from") for token in self.lead[-1:]):
+            return PriceRange(prices, min(self.amounts.values), None)
+        if any(token.has("to") for token in self.lead[-1:]):
+            return PriceRange(prices, None, max(self.amounts.values))
+        return None
 
     def words(self) -> list[Token]:
         return [token for token in (*self.lead, *self.trail) if not token.has("sign")]

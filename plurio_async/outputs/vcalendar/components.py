@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Iterator
 from datetime import datetime
 from itertools import chain
-from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from ...model import Event
 from ...support.markup import plain
 from ..facts import access_text, facts_of, lines, subtitle_in, title_in
+from ..issuer import Issuer
 from ..rendering import Part, Renderer, preferred
 from ..words import labelled
 from .lines import as_value, dated, folded
@@ -18,20 +18,22 @@ from .series import RecurrenceSet, Span, series_of
 class Components(Renderer, frozen=True):
     zone: ZoneInfo
     language: str
-    domain: str
-    """What tells this publisher's UIDs from all others."""
+    issuer: Issuer
 
     def render(self, event: Event, now: datetime | None) -> Part:
+        return Part(self.entries(event))
+
+    def entries(self, event: Event) -> bytes:
         examples = {one.kind: one for one in event.dates}
         details = {kind: folded(self._details(event.on(one))) for kind, one in examples.items()}
-        each = (self._entries(event, one, details) for one in series_of(event.dates, self.zone))
-        return Part(b"".join(chain.from_iterable(each)))
+        each = (self._series(event, one, details) for one in series_of(event.dates, self.zone))
+        return b"".join(chain.from_iterable(each))
 
-    def _entries(
+    def _series(
         self, event: Event, series: RecurrenceSet, details: dict[Hashable, bytes]
     ) -> Iterator[bytes]:
         """The series, then an override for each date that differs from it."""
-        uid = f"UID:{quote(event.id, safe='@#~:/')}{series.suffix}@{self.domain}"
+        uid = f"UID:{self.issuer.uid(event.id + series.suffix)}"
 
         def entry(kind: Hashable, *when: str) -> bytes:
             return folded(["BEGIN:VEVENT", uid, *when]) + details[kind] + b"END:VEVENT\r\n"

@@ -1,1 +1,0 @@
-"""An iCalendar file (RFC 5545) to subscribe to."""

@@ -1,0 +1,1 @@
+"""The iCalendar format, for the calendar output and the site's calendars."""
