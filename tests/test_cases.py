@@ -24,6 +24,7 @@ def address_text(address):
 def summary(node):
     """All that the JSON-LD file says of one date, in one line."""
     place = node.get("location", {})
+    days = node.get("eventSchedule", [node])[0]
     hours = (
         f"{one['byDay'][0].rpartition('/')[2]} {one['startTime']} {one['endTime']}"
         for one in node.get("eventSchedule", ())
@@ -31,12 +32,12 @@ def summary(node):
     offers = (
         str(offer[key])
         for offer in node.get("offers", ())
-        for key in ("price", "name", "url", "description", "availability")
+        for key in ("price", "lowPrice", "highPrice", "name", "url", "description", "availability")
         if key in offer
     )
     parts = [
         node["name"],
-        f"{node['startDate'][:16]} {node.get('endDate', '')[5:16]}".strip(),
+        f"{days['startDate'][:16]} {days.get('endDate', '')[5:16]}".strip(),
         node["eventStatus"].rpartition("/Event")[2].replace("Scheduled", ""),
         *(node.get(key) for key in ("alternateName", "description")),
         *(place.get("name") or place.get("@type"), place.get("url")),

@@ -33,7 +33,7 @@ def run_example(tmp_path, config, **variables):
 @pytest.mark.parametrize(
     ("config", "exported", "omitted"),
     [
-        ("config.toml", 4, 1),
+        ("config.toml", 5, 1),
         ("examples/sql/config.toml", 3, 2),
         ("examples/normalised/config.toml", 3, 0),
         ("examples/spreadsheet/config.toml", 3, 0),

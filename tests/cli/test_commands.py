@@ -167,9 +167,9 @@ def test_check_tries_everything_and_publishes_nothing(site):
     assert {path.name for path in site.folder.iterdir()} == {"ca.pem", "config.toml", "museum.db"}
 
 
-@pytest.mark.parametrize("now", ["2027-01-02", "2090-12-31"])
-def test_the_demo_never_runs_out(tmp_path, now):
+@pytest.mark.parametrize(("now", "exported"), [("2027-01-02", 5), ("2090-12-31", 4)])
+def test_the_demo_never_runs_out(tmp_path, now, exported):
     plurio("init", tmp_path)
     report = json.loads(plurio("run", "--json", "--now", now, cwd=tmp_path).stdout)
-    assert (report["exported"], len(report["omitted"]), len(report["notes"])) == (4, 1, 1)
+    assert (report["exported"], len(report["omitted"]), len(report["notes"])) == (exported, 1, 2)
     assert plurio("init", tmp_path).returncode == 2

@@ -52,7 +52,7 @@ def test_dates_are_a_rule_or_single_entries(site, rows, rules, exceptions):
 
 
 def test_a_single_entry_keeps_its_uid_when_other_dates_change(site):
-    site.settings["publisher"]["website"] = "https://www.museum.example/agenda"
+    site.settings["publisher"]["website"] = "https://www.museum.example/"
     before = lines(published(site, on("05-06 06-19 11-02")), "UID")
     assert before[1] == "museum-event-1~20310619T1900@museum.example"
     site.sql("UPDATE events SET start = '2031-05-01' WHERE start LIKE '2031-05-06%'")

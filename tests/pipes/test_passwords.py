@@ -111,7 +111,8 @@ def test_online_url_is_published_with_its_password_but_never_with_a_login(site):
     site.with_all_outputs().source["events"]["fields"] |= {"online_url": "url", "url": "phone"}
     site.add("events", {"id": 1, "url": ZOOM}, {"id": 2, "url": "https://a:L0gin@example.org"})
     site.run()
-    outputs = [*site.public().values(), site.feed()[0][2]]
+    names = ("plurio.xml", "agenda.ics", "events.jsonld", "agenda/en/events/museum-event-1.html")
+    outputs = [*map(site.public().get, names), site.feed()[0][2]]
     assert [ZOOM.encode() in one.replace(b"\r\n ", b"") for one in outputs] == [True] * 5
     assert b"L0gin" not in everything_public(site)
 

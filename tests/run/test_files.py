@@ -28,7 +28,7 @@ def test_init_keeps_the_store_and_the_log_private(tmp_path, drafted):
     (tmp_path / "a.csv").write_text("title,date\nTalk,2099-05-10\nFilm,2099-05-11\n")
     plurio("init", "site", *(["--from", "a.csv"] * drafted), cwd=tmp_path)
     assert plurio("run", cwd=tmp_path / "site", umask=0o022).returncode == 0
-    private, out = (list((tmp_path / "site" / name).iterdir()) for name in ("private", "out"))
+    private, out = (list((tmp_path / "site" / name).rglob("*.*")) for name in ("private", "out"))
     assert {"plurio.db", "plurio.log"} <= {file.name for file in private}
     assert {mode(file) for file in private} == {0o600}
     assert {(mode(file), file.suffix in (".db", ".log")) for file in out} == {(0o644, False)}

@@ -47,9 +47,7 @@ def site(site):
 def published(site):
     """Every output, without the numbers and stamps that tell when an event last changed."""
     stamps = re.compile(rb"(SEQUENCE|DTSTAMP|LAST-MODIFIED):.*|class=.updated.*")
-    files = site.public()
-    del files["agenda/.plurio-files"]
-    found = {name: stamps.sub(b"", content) for name, content in files.items()}
+    found = {name: stamps.sub(b"", content) for name, content in site.public().items()}
     with closing(sqlite3.connect(site.config().store)) as store:
         return found | dict(store.execute("SELECT id, data FROM feed WHERE data NOT NULL"))
 

@@ -71,7 +71,7 @@ def test_private_things_reach_neither_outputs_nor_store(site):
     ]
     assert list(read(site, calendar(f"{SERIES}\n{people}\n{alarm}", *private))) == ["u"]
     written = b"".join(
-        p.read_bytes() for folder in ("out", "store") for p in (site.folder / folder).iterdir()
+        p.read_bytes() for folder in ("out", "store") for p in (site.folder / folder).rglob("*.*")
     )
     assert b"hush" not in written.lower()
 

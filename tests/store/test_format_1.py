@@ -16,7 +16,7 @@ import recurring_ical_events
 import plurio_async
 from plurio_async.store import db, feed
 from tests.support import plurio
-from tests.support.site import LISTING, unnumbered
+from tests.support.site import LISTING
 
 RELEASED = Path(__file__).with_name("format_1")
 PUBLISHED = RELEASED / "published"
@@ -36,8 +36,14 @@ def night(folder, **options):
     return asyncio.run(plurio_async.harvest(config, now=datetime(2031, 1, 3), **options))
 
 
+def as_released(content):
+    """Without what the changelog says is new in JSON-LD."""
+    content = re.sub(rb"urn:plurio:[0-9a-f]{16}:", b"urn:plurio:", content)
+    return re.sub(rb',"eventAttendanceMode":"[^"]*Offline[^"]*"', b"", content)
+
+
 def without_the_lecture(content):
-    events = re.split(rb"\n(?=<event>|BEGIN:VEVENT|\{)", unnumbered(content))
+    events = re.split(rb"\n(?=<event>|BEGIN:VEVENT|\{)", as_released(content))
     return [event for event in events if b"Lecture" not in event]
 
 
@@ -74,9 +80,10 @@ def test_the_next_night_changes_only_a_price_that_is_now_shown(folder, options):
     assert (report.new.count, report.gone.count) == (0, 0)
     changed = [] if "only" in options else ["2"]
     assert [one.id for one in report.changed.examples] == changed
-    assert [key for _, key, _ in set(items(folder)) - set(before)] == ["sheet-event-2"] * len(
-        changed
+    now, then = (
+        {(key, as_released(data or b"")) for _, key, data in at} for at in (items(folder), before)
     )
+    assert [key for key, _ in now - then] == ["sheet-event-2"] * len(changed)
     for name in ("plurio.xml", "agenda.ics", "events.jsonld"):
         new, old = ((at / name).read_bytes() for at in (folder / "out", PUBLISHED))
         assert (b"sur demande" in new, b"sur demande" in old) == (bool(changed), False)
@@ -114,11 +121,9 @@ def test_the_feed_goes_on_from_its_last_number(folder):
     night(folder)
     with closing(db.open_for_reading(folder / "plurio.db")) as store:
         page = feed.page(store, "rpde", last, 10)
-    assert [(key, bool(data)) for _, key, data in page] == [
-        ("sheet-event-11", True),
-        ("sheet-event-2", True),  # its price is now shown as typed
-        ("sheet-event-1", False),
-    ]
+    assert [key for _, key, data in page if not data] == ["sheet-event-1"]
+    # Each item has a new `@id`.
+    assert {key for _, key, data in page if data} == {key for _, key, data in items(folder) if data}
 
 
 def test_a_new_time_zone_is_noticed(folder):

@@ -145,7 +145,7 @@ class Site:
     def public(self):
         """The published files, by their paths within out/."""
         out = self.folder / "out"
-        files = (file for file in out.rglob("*") if file.is_file())
+        files = (file for file in out.rglob("*") if file.is_file() and file.name != ".plurio-files")
         return {file.relative_to(out).as_posix(): file.read_bytes() for file in files}
 
     def calendar(self):
@@ -172,8 +172,8 @@ def night(number):
 
 
 def unnumbered(content):
-    """A calendar's SEQUENCE depends on the clock."""
-    return re.sub(rb"SEQUENCE:\d+", b"", content)
+    """A calendar's SEQUENCE depends on the clock, and a page says when it was written."""
+    return re.sub(rb'SEQUENCE:\d+|class="updated">[^<]*|data-made-on="\d+"', b"", content)
 
 
 def causes(findings):

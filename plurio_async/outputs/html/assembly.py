@@ -28,7 +28,7 @@ from .parts import EventParts, SiteEntry, Translation, calendar_name
 from .placing import FRONT, MOST_DATES
 from .runs import numbered_day
 from .sitemap import write_sitemap
-from .templating import Slot, Templates
+from .templating import SiteTemplates, Slot
 from .when import day_text, moment_text
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -60,7 +60,7 @@ class SiteDestination(Destination):
                 make_folder(aside, access)
                 folder = stack.enter_context(closing(SiteFolder(self.folder, aside, access)))
                 front = stack.enter_context(NextFile(self.front))
-                front.file.write(_Assembly(self, edition, folder).assemble())
+                front.file.write(_SiteAssembly(self, edition, folder).assemble())
                 folder.publish(front.publish)
 
         await edition.run(publish)
@@ -71,7 +71,7 @@ class SiteDestination(Destination):
                 TemporaryDirectory() as aside,
                 closing(SiteFolder(self.folder, Path(aside), None)) as folder,
             ):
-                _Assembly(self, edition, folder).assemble()
+                _SiteAssembly(self, edition, folder).assemble()
 
         await edition.run(discard)
 
@@ -79,13 +79,13 @@ class SiteDestination(Destination):
 class _LanguageFiles(NamedTuple):
     """What each event adds to, in one language."""
 
-    templates: Templates
+    templates: SiteTemplates
     updated: str
     calendar: IO[bytes]
     search_index: IO[bytes]
 
 
-class _Assembly:
+class _SiteAssembly:
     def __init__(self, site: SiteDestination, edition: Edition, folder: SiteFolder) -> None:
         self._site, self._edition, self._folder = site, edition, folder
         self._layout = site.renderer.layout
@@ -114,7 +114,7 @@ class _Assembly:
         self._copy_files()
         return front
 
-    def _open(self, templates: Templates, stack: ExitStack) -> _LanguageFiles:
+    def _open(self, templates: SiteTemplates, stack: ExitStack) -> _LanguageFiles:
         language, layout = templates.language, self._layout
         calendar = stack.enter_context(self._folder.streamed(f"{language}/calendar.ics"))
         calendar.write(document.head(layout.zone, self._edition.years(), layout.titles[language]))

@@ -26,7 +26,7 @@ class Option(NamedTuple):
     """What is shown if another has the same name."""
 
 
-class FoundRun(Struct, omit_defaults=True):
+class IndexedRun(Struct, omit_defaults=True):
     line: str
     days: list[int]
     """On which its dates begin."""
@@ -42,11 +42,11 @@ class FoundRun(Struct, omit_defaults=True):
     ages: Ages | None = None
 
 
-class FoundEvent(Struct):
+class IndexedEvent(Struct):
     card: str
     text: str
     categories: list[str]
-    runs: list[FoundRun]
+    runs: list[IndexedRun]
 
 
 @lru_cache(4096)
@@ -70,14 +70,14 @@ def place_options(event: Event, runs: Runs) -> list[Option]:
     return list(dict.fromkeys(map(place_option, filter(None, places))))
 
 
-def found_event(shown: ShownEvent, runs: Runs, card: str, lines: Sequence[str]) -> FoundEvent:
+def indexed_event(shown: ShownEvent, runs: Runs, card: str, lines: Sequence[str]) -> IndexedEvent:
     event = shown.event
     found = [_run(event, one, line) for one, line in zip(runs.examples, lines, strict=True)]
     for one in runs.dates:
         found[one.run].days.append(day_number(one.first))
     words = dict.fromkeys(" ".join(_texts(shown, runs)).split())
     categories = [category_option(name).key for name in event.categories]
-    return FoundEvent(card, " ".join(words), categories, found)
+    return IndexedEvent(card, " ".join(words), categories, found)
 
 
 def _texts(shown: ShownEvent, runs: Runs) -> Iterator[str]:
@@ -91,10 +91,10 @@ def _texts(shown: ShownEvent, runs: Runs) -> Iterator[str]:
         yield from (place.name, address.street, address.city or address.typed)
 
 
-def _run(event: Event, one: Occurrence, line: str) -> FoundRun:
+def _run(event: Event, one: Occurrence, line: str) -> IndexedRun:
     on_it = event.on(one)
     place = on_it.place or on_it.meeting_point
-    return FoundRun(
+    return IndexedRun(
         line=line,
         days=[],
         starts=one.start.hour * 60 + one.start.minute if one.start else 0,

@@ -16,7 +16,7 @@ from .finding import Option
 from .folder import SiteFolder
 from .placing import DATED, FRONT, ONGOING
 from .runs import day_number
-from .templating import Slot, Templates
+from .templating import SiteTemplates, Slot
 from .when import day_text
 
 _MONTHS_BEFORE, _MONTHS_LINKED = 3, 13
@@ -97,7 +97,7 @@ def _how_many_fit(sizes: Iterable[int], room: Room) -> int:
 class Lists:
     """For one language. The cards wait in the spool, under the language and their placement."""
 
-    def __init__(self, templates: Templates, spool: Spool, months: Sequence[str]) -> None:
+    def __init__(self, templates: SiteTemplates, spool: Spool, months: Sequence[str]) -> None:
         self._templates, self._spool, self._months = templates, spool, months
         self._language = templates.language
 

@@ -17,12 +17,12 @@ from ..issuer import Issuer
 from ..linked_data.events import LinkedData
 from ..rendering import Part, Renderer, to_come
 from ..vcalendar.components import Components
-from .finding import Option, category_option, found_event, place_options
+from .finding import Option, category_option, indexed_event, place_options
 from .layout import SiteLayout
 from .placing import MOST_DATES, placements
 from .runs import RunDate, Runs, day_number, runs_of
 from .showing import ShownEvent, show
-from .templating import Slot, Templates
+from .templating import SiteTemplates, Slot
 from .when import day_text
 
 _MOST_LINKED_DATES = 60
@@ -44,7 +44,7 @@ class Translation(Struct, array_like=True, gc=False):
     card: str
     placed: list[PlacedCard]
     found: bytes
-    """A `FoundEvent` as JSON."""
+    """A `IndexedEvent` as JSON."""
 
 
 class SiteEntry(Struct, array_like=True, gc=False):
@@ -71,8 +71,8 @@ class EventParts(Renderer, frozen=True):
     reads_the_clock = True
 
     @cached_property
-    def templates(self) -> list[Templates]:
-        return [Templates(self.layout, language) for language in self.layout.languages]
+    def templates(self) -> list[SiteTemplates]:
+        return [SiteTemplates(self.layout, language) for language in self.layout.languages]
 
     def __reduce__(self) -> tuple[object, ...]:
         """Workers make their own templates."""
@@ -95,7 +95,12 @@ class EventParts(Renderer, frozen=True):
         return Part(msgspec.msgpack.encode(entry))
 
     def _in(
-        self, templates: Templates, event: Event, dates: list[Occurrence], runs: Runs, today: date
+        self,
+        templates: SiteTemplates,
+        event: Event,
+        dates: list[Occurrence],
+        runs: Runs,
+        today: date,
     ) -> Translation:
         language, macros = templates.language, templates.macros
         shown = show(event, runs.examples, today, language, self.layout.languages)
@@ -114,12 +119,12 @@ class EventParts(Renderer, frozen=True):
             calendar=Components(self.layout.zone, language, self.issuer).entries(event),
             card=card,
             placed=placed,
-            found=msgspec.json.encode(found_event(shown, runs, card, lines)),
+            found=msgspec.json.encode(indexed_event(shown, runs, card, lines)),
         )
 
     def _page(
         self,
-        templates: Templates,
+        templates: SiteTemplates,
         shown: ShownEvent,
         dates: list[Occurrence],
         runs: Runs,

@@ -63,7 +63,7 @@ def _environment() -> Environment:
     return environment
 
 
-class Templates:
+class SiteTemplates:
     """For one language of one site."""
 
     def __init__(self, layout: SiteLayout, language: str) -> None:
