@@ -106,6 +106,20 @@ def test_a_date_that_is_off_says_so_and_has_no_tickets(site):
     assert links(page_of(site, 2)) == ["../../../agenda.html"]
 
 
+def test_a_day_with_other_hours_is_not_called_closed(site):
+    hours = "Täglich 10 bis 22 Uhr, 24. Dezember 10 bis 16 Uhr, 25. Dezember geschlossen"
+    publish(site, {"start": "2031-12-01", "end": "2031-12-30", "hours": hours})
+    period, day = dates(page_of(site))
+    assert period.endswith("10:00–22:00 except 25 Dec 2031 other hours on 24 Dec 2031")
+    assert day == "Wed 24 Dec 2031 10:00–16:00"
+    assert (
+        page_of(site)
+        .xpath("//meta[@name='description']")[0]
+        .get("content")
+        .endswith("22:00 · More dates")
+    )
+
+
 def test_an_exhibition_stands_in_each_month_in_which_it_is_open(site):
     closed = "; ".join(f"2031-02-{day:02} off" for day in (1, 8, 15, 22))
     publish(

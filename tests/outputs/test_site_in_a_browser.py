@@ -25,7 +25,13 @@ ROWS = {
     "Route 7": {"start": "2031-05-10 22:00-02:00", "ages": "12+", "categories": "Musik"},
     "Saint-Exupéry 17": {"start": "2031-05-17; 2031-05-24", "description": "Eine Stadtführung"},
     "Beetles": EXHIBITION | {"hours": "Tu-Su 10:00-18:00; 2031-05-09 off", "place_address": GARE},
-    "Party": {"start": "2031-06-01", "price": "gratuit pour les membres", "ages": "adultes"},
+    "Party": {
+        "start": "2031-06-01",
+        "subtitle": "ΚΟΣΜΟΣ مَرْحَبًا",
+        "online_url": "https://example.org/",
+        "price": "gratuit pour les membres",
+        "ages": "adultes",
+    },
 }
 
 
@@ -78,6 +84,7 @@ def test_finding_by_text(built, page):
         ROUTE: ["7", "musik"],
         SAINT: ["saint exupery", "saintexupery", "führung", "fuehrung", "17"],
         BEETLES: ["mersch"],
+        PARTY: ["ΚΟΣ", "κοσμοσ", "مرحبا", "online"],
         None: ["2031", "art", "25", "(.*zz"],
     }
     for title, queries in sought.items():
@@ -161,6 +168,15 @@ def test_what_has_ended_is_hidden_on_the_agendas_own_clock(built, page):
     page.goto(built.front.replace(".html", "/en/events/museum-event-0.html"))
     expect(page.get_by_text("This event has ended.")).to_be_visible()
     expect(page.get_by_text("Add to calendar")).to_be_hidden()
+
+
+def test_tickets_go_with_the_last_date_that_has_any(site, page):
+    rows = {"ticket_url": "https://example.org/buy"}, {"start": "2031-05-17", "status": "sold out"}
+    address = publish(site, *rows).replace(".html", "/en/events/museum-event-1.html")
+    for moment, offered in (("2031-05-10 08:00", 1), ("2031-05-11 08:00", 0)):
+        page.clock.set_fixed_time(at(moment))
+        page.goto(address)
+        expect(page.get_by_role("link", name="Tickets")).to_have_count(offered)
 
 
 def test_without_scripts_and_with_nothing_from_elsewhere(built, page):

@@ -11,6 +11,7 @@ from ...model.values import fold, name_key
 from ...pipes.ages import implied_ages
 from ...pipes.identity import derived_key
 from ...support.markup import plain
+from ..words import word
 from .runs import Runs, day_number, minutes_until_over
 from .showing import ShownEvent
 from .when import session
@@ -70,20 +71,24 @@ def place_options(event: Event, runs: Runs) -> list[Option]:
     return list(dict.fromkeys(map(place_option, filter(None, places))))
 
 
-def indexed_event(shown: ShownEvent, runs: Runs, card: str, lines: Sequence[str]) -> IndexedEvent:
+def indexed_event(
+    shown: ShownEvent, runs: Runs, card: str, lines: Sequence[str], language: str
+) -> IndexedEvent:
     event = shown.event
     found = [_run(event, one, line) for one, line in zip(runs.examples, lines, strict=True)]
     for one in runs.dates:
         found[one.run].days.append(day_number(one.first))
-    words = dict.fromkeys(" ".join(_texts(shown, runs)).split())
+    words = dict.fromkeys(" ".join(_texts(shown, runs, language)).split())
     categories = [category_option(name).key for name in event.categories]
     return IndexedEvent(card, " ".join(words), categories, found)
 
 
-def _texts(shown: ShownEvent, runs: Runs) -> Iterator[str]:
+def _texts(shown: ShownEvent, runs: Runs, language: str) -> Iterator[str]:
     """No dates, prices or house numbers, or a number would match nearly every event."""
     event = shown.event
     yield from (event.title, *event.titles.values(), shown.subtitle.text, *event.categories)
+    if any(event.on(one).online for one in runs.examples):
+        yield word("online", language)
     yield plain(str(shown.description.text), links=False)
     yield from (party.name for party in (*event.organisers, *event.people))
     for place in filter(None, (event.meeting_point, *(event.on(o).place for o in runs.examples))):

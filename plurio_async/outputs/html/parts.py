@@ -17,6 +17,7 @@ from ..issuer import Issuer
 from ..linked_data.events import LinkedData
 from ..rendering import Part, Renderer, to_come
 from ..vcalendar.components import Components
+from ..words import word
 from .finding import Option, category_option, indexed_event, place_options
 from .layout import SiteLayout
 from .placing import MOST_DATES, placements
@@ -119,7 +120,7 @@ class EventParts(Renderer, frozen=True):
             calendar=Components(self.layout.zone, language, self.issuer).entries(event),
             card=card,
             placed=placed,
-            found=msgspec.json.encode(indexed_event(shown, runs, card, lines)),
+            found=msgspec.json.encode(indexed_event(shown, runs, card, lines, language)),
         )
 
     def _page(
@@ -133,6 +134,7 @@ class EventParts(Renderer, frozen=True):
         """`next_dates` are those on its card. They stand in for a long list, which comes last."""
         event, language = shown.event, templates.language
         lines = _lines(templates.macros.date_on_a_page, shown, runs)
+        bookable = (one.over for one in runs.dates if runs.examples[one.run].status == "scheduled")
         data = LinkedData(self.layout.zone, language, self.issuer, self.pages)
         return templates.page(
             "event.html",
@@ -141,7 +143,8 @@ class EventParts(Renderer, frozen=True):
             dates=Markup(_filled(lines, runs.dates, language)),
             next_dates=Markup(next_dates) if len(dates) > _MOST_DATES_ON_TOP else None,
             over=max(one.over for one in runs.dates),
-            preview=_preview(shown),
+            bookable_until=max(bookable, default=0),
+            preview=_preview(shown, language, has_more=len(dates) > 1),
             calendar=calendar_name(language, event.id),
             linked_data=Markup(data.for_a_page(event, dates[:_MOST_LINKED_DATES]).decode()),
         )
@@ -164,10 +167,12 @@ def _filled(lines: Sequence[str], dates: Iterable[RunDate], language: str) -> st
     )
 
 
-def _preview(shown: ShownEvent) -> str:
-    """What stands under a shared link. With several dates, none: a preview outlives the first."""
+def _preview(shown: ShownEvent, language: str, has_more: bool) -> str:
+    """What stands under a shared link."""
     first, shared = shown.dates[0], shown.shared
-    when = [] if shown.event.dates[1:] else [first.days, *first.hours]
+    when = [first.days, *first.hours, first.own.status if first.own else ""]
+    further = word("more_dates", language) if has_more else ""
+    where = ", ".join(place.name for place in shown.places)
     about = shown.subtitle.text or plain(str(shown.description.text), links=False)
-    facts = (shared.status, *when, shared.place.name if shared.place else "", about)
+    facts = (shared.status, *when, further, where, about)
     return shortened(" ".join(" · ".join(filter(None, facts)).split()))

@@ -12,7 +12,7 @@ from msgspec import Struct
 from ...model import Event, Occurrence, Place
 from ..facts import Facts, access_text, facts_by_date, tickets_of
 from ..words import word
-from .when import closed_days, days_text, hours_texts
+from .when import day_text, days_text, hours_texts
 
 _MAP = "https://www.openstreetmap.org/"
 _HEADING = re.compile(r"<(/?)h[1-6]>")
@@ -49,6 +49,8 @@ class ShownDate(Struct):
     days: str
     hours: list[str]
     closed: list[str]
+    other_hours: list[str]
+    """The days on which its hours do not hold, since another of the event's dates does."""
     takes_place: bool
     own: Terms | None
 
@@ -89,7 +91,7 @@ def show(
             if code not in site and code != description.language
         ],
         shared=shared,
-        dates=list(_dates(dates, own, today, language)),
+        dates=list(_dates(event, dates, own, today, language)),
         places=list(dict.fromkeys(places)),
         meeting_point=_place(event.meeting_point),
         accessibility=access_text(event, language),
@@ -172,8 +174,29 @@ def _chosen(event: Event, facts: Facts, with_status: bool, language: str) -> Ter
 
 
 def _dates(
-    dates: Sequence[Occurrence], own: Sequence[Terms | None], today: date, language: str
+    event: Event,
+    dates: Sequence[Occurrence],
+    own: Sequence[Terms | None],
+    today: date,
+    language: str,
 ) -> Iterator[ShownDate]:
+    excepted = {day for one in dates for day in one.closed if day >= today}
+    still_open = {day for day in excepted if any(_is_open(one, day) for one in event.schedule)}
+
+    def texts(days: set[date]) -> list[str]:
+        return [day_text(day, language, "short_day") for day in sorted(days)]
+
     for one, terms in zip(dates, own, strict=True):
-        days, hours = days_text(one, today, language), hours_texts(one, language)
-        yield ShownDate(days, hours, closed_days(one, today, language), one.takes_place, terms)
+        yield ShownDate(
+            days=days_text(one, today, language),
+            hours=hours_texts(one, language),
+            closed=texts(excepted.intersection(one.closed) - still_open),
+            other_hours=texts(still_open.intersection(one.closed)),
+            takes_place=one.takes_place,
+            own=terms,
+        )
+
+
+def _is_open(one: Occurrence, day: date) -> bool:
+    has_hours = not one.week or (one.week[day.weekday()] and day not in one.closed)
+    return one.first <= day <= one.last and bool(has_hours)

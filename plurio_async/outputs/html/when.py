@@ -41,10 +41,6 @@ def hours_texts(one: Occurrence, language: str) -> list[str]:
     return [f"{word('daily', language)} {hours}" if one.daily else hours]
 
 
-def closed_days(one: Occurrence, today: date, language: str) -> list[str]:
-    return [day_text(day, language, "short_day") for day in one.closed if day >= today]
-
-
 def session(day: date, hours: Hours) -> Occurrence:
     return Occurrence(day, day, hours.start, hours.end)
 

@@ -1,8 +1,10 @@
 // plurio-async. Which events fit a search. finding.py describes the index's events and their runs.
 "use strict";
 
-const PLAIN_LETTERS = { ß: "ss", œ: "oe", æ: "ae", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i" };
+const PLAIN_LETTERS = { ß: "ss", œ: "oe", æ: "ae", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i", ς: "σ" };
 const SPELT_OUT = { ä: "ae", ö: "oe", ü: "ue" };
+/** With the vowel marks of Hebrew and Arabic. */
+const ACCENTS = /[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670]/g;
 const SIGNS = /[^\p{L}\p{N}\p{M}\s]|[ʼʻ]/gu;
 
 /** In lower case and without accents. Text with umlauts has a second spelling: ä as ae. */
@@ -10,7 +12,7 @@ function spellings(text) {
   const lower = text.normalize("NFKC").toLowerCase();
   const both = new Set([lower, lower.replace(/[äöü]/g, (letter) => SPELT_OUT[letter])]);
   return [...both].map((one) =>
-    one.normalize("NFD").replace(/[\u0300-\u036f]/g, "").replace(/[ßœæøłđðþı]/g, (letter) => PLAIN_LETTERS[letter]));
+    one.normalize("NFD").replace(ACCENTS, "").replace(/[ßœæøłđðþıς]/g, (letter) => PLAIN_LETTERS[letter]));
 }
 
 /** Words both cut at their signs and joined across them, so that "l'été" has "ete" and "lete". */
