@@ -93,7 +93,7 @@ def commands(folder: Path, source: Any, count: int) -> Iterator[Timing]:
     source["events"]["fields"]["start"] = "title"
     with mail_server(site) as inbox:
         yield both_ways(
-            "mail, every event omitted", configure(folder, source, {}, **site.settings), None
+            "mail, every event left out", configure(folder, source, {}, **site.settings), None
         )
     assert len(inbox.messages) == 2
 

@@ -57,10 +57,16 @@ def require(condition: object, key: str, message: str) -> None:
         raise ConfigError(f"{key}: {message}")
 
 
-def describe(error: BaseException) -> str:
-    """One line for any exception, looking through the groups that task groups raise."""
+def first_of(error: BaseException) -> BaseException:
+    """Looking through the groups that task groups raise."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    return error
+
+
+def describe(error: BaseException) -> str:
+    """One line for any exception."""
+    error = first_of(error)
     if isinstance(error, PlurioError):
         return str(error)
     if isinstance(error, OSError) and error.strerror and error.filename:

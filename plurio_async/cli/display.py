@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from ..report.results import Report
-from ..report.summary import changes_line, headline, sections, status_lines
+from ..report.summary import changes_line, headline, no_action_line, sections, status_lines
 from ..support.progress import Progress
 from .shell import STATUS_STYLES, console, say
 
@@ -60,14 +60,17 @@ async def _live(events: AsyncIterator[Progress]) -> None:
 def show_findings(report: Report) -> None:
     for section in sections(report, PER_CAUSE):
         say()
-        style = "bold yellow" if section.kind == "Left out" else "bold"
-        say((f"{section.kind}: {section.title} ({section.total:,})", style))
+        kind, style = ("Left out", "bold yellow") if section.left_out else ("Note", "bold")
+        say((f"{kind}: {section.cause} ({section.total:,})", style))
         for what, reason in section.lines:
             say((what and f"{what}: ", "cyan"), reason, indent=2)
         if hidden := section.total - len(section.lines):
             say(f"… and {hidden:,} more; `plurio run --json` lists them all", style="dim", indent=2)
         if section.remedy:
             say(f"Remedy: {section.remedy}", style="dim", indent=2)
+    if line := no_action_line(report):
+        say()
+        say(line, style="dim")
 
 
 def show_report(report: Report) -> None:

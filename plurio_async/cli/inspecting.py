@@ -76,6 +76,7 @@ def explain(config: Config, source: str, key: str, now: datetime | None, as_json
     say(found.verdict)
     sections: dict[str, Any] = {f"Raw row {n}": row for n, row in enumerate(found.raw, 1)}
     sections |= {f"Raw row of {name}": row for name, row in found.referred.items()}
+    sections["Corrections"] = found.corrections
     sections |= {"Read as": found.normalised, "Notes": found.notes, "Outputs": found.outputs}
     for title, lines in sections.items():
         if lines:

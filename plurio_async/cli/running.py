@@ -14,7 +14,7 @@ from ..model import causes
 from ..model.values import printable
 from ..report.results import Report
 from ..run.handle import start
-from ..run.mailing import mail_report
+from ..run.mailing import Postman
 from ..run.plan import local_now
 from ..support.threads import Threads
 from .display import show_progress, show_report
@@ -69,7 +69,7 @@ async def _tell_of_failure(config: Config, error: Exception, by_mail: bool) -> N
     report = Report(local_now(config).isoformat(), error=problem)
     if by_mail and config.mail:
         with Threads() as threads:
-            await mail_report(config, report, threads, lambda _: None)
+            await Postman(config, report, threads, lambda _: None).send_failure()
     log.info("%s", printable(" ".join([problem, *_unmailed(report)])), extra={"exit_code": 1})
     for reason in _unmailed(report):
         say(reason, style="red", stderr=True)

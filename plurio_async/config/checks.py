@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import require
 from ..sources.contract import SourceSettings
+from ..sources.fetching import check_encoding
 from ..sources.mapping import check_mapping
 from ..support.daemons import Daemons
 from ..support.settings import as_list
@@ -19,6 +20,8 @@ _NAME = re.compile(r"[\w.-]{1,50}")
 def check(config: Config, origin: Path | None) -> None:
     for name, source in config.sources.items():
         check_mapping(f"sources.{name}", source)
+        require(config.mail or not source.mail_to, f"sources.{name}.mail_to", "needs [mail].")
+        _check_addresses(f"sources.{name}.mail_to", as_list(source.mail_to))
     check_names(config.sources)
     for name, output in config.outputs.items():
         require(_NAME.fullmatch(name), f"outputs.{name}", "use letters, digits, - and _.")
@@ -26,6 +29,8 @@ def check(config: Config, origin: Path | None) -> None:
     _check_files(config, origin)
     if config.mail:
         _check_mail(config.mail)
+    if config.corrections:
+        check_encoding("corrections", config.corrections.encoding)
 
 
 def check_names(sources: dict[str, SourceSettings]) -> None:
@@ -55,6 +60,8 @@ def _check_files(config: Config, origin: Path | None) -> None:
     used: dict[str | Path, str] = {pipe_file(name, config.folder): "pipes" for name in config.pipes}
     if origin:
         used[origin] = "this configuration"
+    if config.corrections:
+        used[config.corrections.path] = "corrections"
     for name, source in config.sources.items():
         used |= dict.fromkeys(source.files(), f"sources.{name}")
     written = {"store": config.store, "log.path": config.log.path}
@@ -78,9 +85,13 @@ def _real_paths(paths: list[str | Path]) -> dict[str | Path, str]:
     return {path: str(path) if found in late else found.result() for path, found in lookups.items()}
 
 
+def _check_addresses(key: str, addresses: list[str]) -> None:
+    for address in addresses:
+        require("@" in address and address.isprintable(), key, "not an address.")
+
+
 def _check_mail(mail: Mail) -> None:
-    for key, addresses in (("from", [mail.sender]), ("to", as_list(mail.to))):
-        for address in addresses:
-            require("@" in address and address.isprintable(), f"mail.{key}", "not an address.")
+    _check_addresses("mail.from", [mail.sender])
+    _check_addresses("mail.to", as_list(mail.to))
     require(bool(mail.user) == bool(mail.password), "mail.password", "goes together with user.")
     require(not mail.user or mail.security != "none", "mail.security", "a login needs TLS.")

@@ -51,6 +51,8 @@ def parse_config(settings: Mapping[str, Any], folder: str | os.PathLike[str] = "
 
 def _checked(settings: Mapping[str, Any], folder: Path, origin: Path | None) -> Config:
     loader = _Loader(folder)
+    if isinstance(address := settings.get("corrections"), str | os.PathLike):
+        settings = {**settings, "corrections": {"path": address}}
     try:
         config: Config = msgspec.structs.replace(
             loader.table(Config, {**_DEFAULTS, **settings, "sources": {}, "outputs": {}}, ""),

@@ -9,8 +9,9 @@ from msgspec import Meta, field
 
 from ..outputs.contract import OutputSettings, Publisher
 from ..sources.contract import SourceSettings
-from ..support.secrets import Password, scrub
-from ..support.settings import Country, HeaderValue, Language, Seconds, Settings, Text
+from ..sources.fetching import UTF_8
+from ..support.secrets import Location, Password, scrub
+from ..support.settings import Country, HeaderName, HeaderValue, Language, Seconds, Settings, Text
 
 
 class Aliases(Settings, kw_only=True, frozen=True):
@@ -34,7 +35,18 @@ class Mail(Settings, kw_only=True, frozen=True):
     security: Literal["auto", "starttls", "tls", "none"] = "auto"
     ca_file: Path | None = None
     when: Literal["always", "problems"] = "always"
+    language: Literal["en", "fr", "de"] = "en"
     timeout: Seconds = 30
+
+
+class CorrectionsFile(Settings, kw_only=True, frozen=True):
+    """As for a spreadsheet that is a source. A bare address stands for its `path`."""
+
+    path: Location
+    format: Literal["csv", "tsv", "xlsx", "ods"] | None = None
+    encoding: Text = UTF_8
+    headers: dict[HeaderName, Password] = field(default_factory=dict)
+    timeout: Seconds = 60
 
 
 class Log(Settings, kw_only=True, frozen=True):
@@ -53,6 +65,7 @@ class Config(Settings, kw_only=True, frozen=True):
     horizon_days: Annotated[int, Meta(ge=1, le=3660)] = 365
     keep_days: Annotated[int, Meta(ge=7, le=36500)] = 90
     pipes: list[Text] = field(default_factory=list)
+    corrections: CorrectionsFile | None = None
     publisher: Publisher = field(default_factory=Publisher)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     outputs: dict[str, OutputSettings] = field(default_factory=dict)

@@ -1,15 +1,17 @@
 """From packed rows to what the store keeps. This is pure work, which workers may do."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cached_property
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ..errors import describe
 from ..model import Entry, Kind, Note, Occurrence, Party, Reason, Record, causes, wall_seconds
 from ..model.values import LARGEST_RECORD, as_text, printable
+from ..pipes.corrections.applying import Correction, Corrections, corrected, digest_of
+from ..pipes.corrections.cells import fields_changed
 from ..pipes.draft import Draft
 from ..pipes.entries import Found, no_entry, read_entry
 from ..pipes.keys import NO_KEY, event_key
@@ -52,6 +54,7 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
     today: date
     own_pipes: Sequence[Pipe] = ()
     passwords: Sequence[str] = ()
+    corrections: Corrections = field(default_factory=Corrections)
 
     takes = EventBatch
     gives = list[Version]
@@ -63,7 +66,23 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
 
     @cached_property
     def _pipeline(self) -> Pipeline:
-        return Pipeline(self.rules, self.today, self.own_pipes, self.passwords)
+        spots = (one.spot for one in self.corrections.of_kind("events"))
+        fields = {name for spot in spots for name in fields_changed(spot)}
+        return Pipeline(self.rules, self.today, self.own_pipes, self.passwords, fields)
+
+    def _start(
+        self, key: str, records: list[Record], mentions: Mentions
+    ) -> tuple[Draft, list[Note]]:
+        """With the notes on correcting and merging the records."""
+        notes: list[Note] = []
+        around = self.corrections.around(key)
+        if own := [one for one in around if one.key == key]:
+            records, notes = corrected(records, own, self.rules)
+        record, on_merging = merged(records) if records[1:] else (records[0], [])
+        draft = self._pipeline.start(key, record, records, mentions)
+        if around:
+            draft.reading.mentioned.append(digest_of(around))
+        return draft, notes + on_merging
 
     def __call__(self, batch: EventBatch, /) -> list[Version]:
         to_record = self.rules.maps["events"].record
@@ -77,13 +96,13 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
         return versions
 
     def _of_one(self, record: Record, rows: Rows, mentions: Mentions) -> Version:
-        draft = self._pipeline.start(event_key(record, self.rules), record, [record], mentions)
+        draft, notes = self._start(event_key(record, self.rules), [record], mentions)
         if len(rows.packed) > LARGEST_RECORD:
             draft.event.title = line(as_text(record["title"])[:200], "title", [])
             draft.leave_out(_too_large(rows.packed))
             return self._version(draft, Rows(NOT_KEPT, rows.digest))
         self._pipeline.run(draft)
-        return self._version(draft, rows)
+        return self._version(draft, rows, notes)
 
     def _of_several(self, records: list[Record], rows: Rows, mentions: Mentions) -> list[Version]:
         """They may be the dates of one event, or different events."""
@@ -91,10 +110,9 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
         events = dict(events_in(key, records, self.rules))
         versions = []
         for own_key, dated in events.items():
-            record, notes = merged(dated)
+            draft, notes = self._start(own_key, dated, mentions)
             if len(events) > 1:
                 notes.append(Reason.SHARED_ID(count=len(events), key=key, own_key=own_key))
-            draft = self._pipeline.start(own_key, record, dated, mentions)
             self._pipeline.run(draft)
             own_rows = Rows(pack([one.row for one in dated]), rows.digest)
             versions.append(self._version(draft, own_rows, notes))
@@ -106,11 +124,11 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
             version.day = day
         return versions
 
-    def _version(self, draft: Draft, rows: Rows, on_merging: Sequence[Note] = ()) -> Version:
+    def _version(self, draft: Draft, rows: Rows, earlier: Sequence[Note] = ()) -> Version:
         event, reading = draft.event, draft.reading
         if event.key.startswith(NO_KEY) and draft.state != "omitted":
             draft.leave_out(Reason.NO_ID())
-        notes = list(on_merging)
+        notes = list(earlier)
         if reading.notes:
             notes += (note.in_row(draft.record.row_number) for note in dict.fromkeys(reading.notes))
         starts = ends = None
@@ -151,18 +169,33 @@ class BuildEvents(Job[EventBatch, list[Version]], frozen=True):
 
 
 def build_entries(
-    kind: Kind, rows: dict[str, Rows], mentions: Mentions, rules: Rules
+    kind: Kind,
+    rows: dict[str, Rows],
+    mentions: Mentions,
+    rules: Rules,
+    corrections: Mapping[str, Sequence[Correction]],
 ) -> list[LookedUp]:
-    """`rows` has those of each key."""
-    return [_entry(kind, key, own, mentions, rules) for key, own in rows.items()]
+    """`rows` has those of each key, and `corrections` those of each that has any."""
+    return [
+        _entry(kind, key, own, mentions, rules, corrections.get(key, ()))
+        for key, own in rows.items()
+    ]
 
 
-def _entry(kind: Kind, key: str, rows: Rows, mentions: Mentions, rules: Rules) -> LookedUp:
+def _entry(
+    kind: Kind,
+    key: str,
+    rows: Rows,
+    mentions: Mentions,
+    rules: Rules,
+    corrections: Sequence[Correction],
+) -> LookedUp:
     if len(rows.packed) > LARGEST_RECORD:
         found = no_entry(kind, key, _too_large(rows.packed))
         return _looked_up(key, Rows(NOT_KEPT, rows.digest), found)
     try:
-        return _looked_up(key, rows, read_entry(kind, key, unpack(rows.packed), mentions, rules))
+        found = read_entry(kind, key, unpack(rows.packed), mentions, rules, corrections)
+        return _looked_up(key, rows, found)
     except Exception as error:  # it costs that entry alone, and is tried again next time
         why = Reason.PIPE_CRASHED(pipe=read_entry.__name__, error=printable(describe(error)))
         return _looked_up(key, Rows(rows.packed, None), no_entry(kind, key, why))

@@ -8,6 +8,7 @@ import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream
 
 from ..model.values import LARGEST_RECORD, Row, key_of
+from ..pipes.corrections.applying import digest_of, stem
 from ..sources.contract import Reader
 from ..store import pending
 from ..store.pending import Repeated
@@ -125,11 +126,27 @@ class Intake:
         return list(map(Rows, packed, map(digest, packed, repeat(self._bench.fingerprint))))
 
     async def _rebuild_outdated(self) -> None:
-        """A row that has not changed is built again if an entry that it refers to has."""
+        """A row that has not changed is built again if an entry that it refers to has.
+
+        Its corrections count as one more such entry.
+        """
+        corrections = self._bench.corrections
+        digests = {
+            key: digest_of(own)
+            for (kind, key), own in corrections.by_key.items()
+            if kind == "events"
+        }
         mentioned = await self._store.run(pending.mentioned_by_reused, self._source)
-        if not (outdated := await self._references.outdated(mentioned)):
+        outdated = await self._references.outdated(mentioned)
+        if not (outdated or digests):
             return
-        ids = await self._store.run(pending.give_up_outdated, self._source, outdated)
+
+        def is_outdated(key: str, went_in: Sequence[int]) -> bool:
+            own = digests.get(stem(key))
+            lacks_its_own = own is not None and own not in went_in
+            return lacks_its_own or any(one in outdated and one != own for one in went_in)
+
+        ids = await self._store.run(pending.give_up_outdated, self._source, is_outdated)
         for start in range(0, len(ids), _AT_ONCE):
             stored = await self._store.run(pending.raws, ids[start : start + _AT_ONCE])
             await self._build_and_save(self._with_digests(stored.values()))

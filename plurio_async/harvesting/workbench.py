@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..pipes.corrections.applying import Corrections
 from ..pipes.rules import Rules
 from ..store.access import StoreThread
 from ..support.jobs import In, Job, Out
@@ -14,6 +15,7 @@ class Workbench:
     rules: Rules
     fingerprint: int
     """Of the rules, of the users' pipes and of the code."""
+    corrections: Corrections
     store: StoreThread
     workers: Workers
     threads: Threads

@@ -41,7 +41,7 @@ BAD_AGES = _cause("unreadable ages", "Write ages as 6-8, 12+ or 8.")
 BAD_CONTACT = _cause("unusable contact", "Correct the phone number, e-mail address or link.")
 BAD_ADDRESS = _cause("doubtful address", "Correct the address.")
 TEXT_REPAIRED = _cause("text repaired", "Shorten or retype the text.")
-PASSWORD = _cause("password left out", "To publish a meeting's link, map it as `online_url`.")
+PASSWORD = _cause("password removed", "To publish a meeting's link, map it as `online_url`.")
 SEVERAL_VALUES = _cause("several values for one field", "Keep one value.")
 UNKNOWN_ENTRY = _cause("unknown place, person or organisation", "Add it, or correct the key.")
 NO_PICTURE = _cause("missing picture", "Upload the picture, or correct its name.")
@@ -69,8 +69,15 @@ UNMAPPED = _cause("no portal id", "Add it to `category_ids` or `organisation_ids
 UNLISTED = _cause("category id not listed", "Check it with `plurio listings`.")
 UNSUPPORTED = _cause("more than the format holds", "Nothing; the rest of the event is published.")
 OLD_LISTING = _cause("listing not refreshed", "Check the address of the listing.")
+LAPSED = _cause("correction has lapsed", "Check the source's new value, and delete the correction.")
+BAD_CORRECTION = _cause("correction not used", "Mend or delete that row of the corrections.")
+OLD_CORRECTIONS = _cause("corrections not read", "Save the file again, or check `corrections`.")
+CORRECTED = _cause("corrected", "Nothing.")
 MAIL = _cause("mail not delivered", "Check [mail] with `plurio check`.")
 FILTERED = _cause("outside the output's categories", "Nothing, if that is intended.")
+
+NO_ACTION = frozenset({DUPLICATE, CANCELLED, FILTERED, ONLINE, UNSUPPORTED, CORRECTED})
+"""Nobody needs to do anything about these, so such an event does not count as left out."""
 
 STAND_INS = frozenset({MEETING_POINT, COMMON_PLACE})
 """With such a note, an output shows the event at another place than its own."""

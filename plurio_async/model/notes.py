@@ -13,6 +13,14 @@ class Note(Struct, frozen=True, omit_defaults=True, gc=False):
     arguments: "tuple[tuple[str, str | int | Note], ...]" = ()
     row_number: int | None = None
 
+    def inner(self) -> list["Note"]:
+        """The notes among its arguments."""
+        return [value for _, value in self.arguments if isinstance(value, Note)]
+
+    def unfolded(self) -> list["Note"]:
+        """Itself, and every note within it."""
+        return [self, *(note for one in self.inner() for note in one.unfolded())]
+
     def in_row(self, number: int | None) -> "Note":
         return Note(self.code, self.cause, self.arguments, number)
 

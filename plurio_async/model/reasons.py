@@ -120,7 +120,52 @@ class Reason(Enum):
     )
     LOST_FROM_THE_OUTPUT = _Wording("It no longer takes them from that source: see `only_sources`.")
 
+    # Why the guard holds a source or an output. `why` says how the events are lost.
+    WOULD_LOSE = _Wording("{count} of its {total} upcoming events would be lost. {why}")
+    WOULD_LOSE_LATELY = _Wording(
+        "{count} of its {total} upcoming events of the last seven nights would be lost. {why}"
+    )
+    WOULD_LOSE_OF_A_SOURCE = _Wording(
+        "{count} of the {total} upcoming events of {source} would be lost. {why}"
+    )
+    NO_LONGER_CONFIGURED = _Wording("It is no longer configured, so {why}")
+    MAY_BE_RENAMED = _Wording(
+        "It may be {source} under a new name, which would change the published ids. "
+        "To keep them, set `event_id`."
+    )
+    HELD_BEFORE = _Wording("It was held before, and --now does not release it.")
+    STORE_LACKS_A_SOURCE = _Wording(
+        "The store did not write what is published, and it lacks the current events of {source}."
+    )
+    STORE_IS_EMPTY = _Wording(
+        "The store did not write what is published, and it has no event to put in its place."
+    )
+    UNLESS_FORCED = _Wording("{why} If that is right, run with --force.")
+
+    # Corrections.
+    CORRECTED = _Wording(
+        '{name}: the source has "{was}", corrected to "{value}".', causes.CORRECTED
+    )
+    CORRECTION_LAPSED = _Wording(
+        'The correction of {name} has lapsed: the source no longer has "{was}", but "{value}".',
+        causes.LAPSED,
+    )
+    CORRECTION_UNUSED = _Wording("Row {line} of the corrections {why}.", causes.BAD_CORRECTION)
+    NO_SUCH_SOURCE = _Wording('names the source "{name}", which does not exist')
+    NO_SUCH_ID = _Wording('names the id "{key}", which {source} does not have')
+    NO_SUCH_FIELD = _Wording('names the field "{name}", which cannot be corrected there')
+    OVERRULED = _Wording("is overruled by row {line}, which corrects the same value")
+    OLD_CORRECTIONS = _Wording(
+        "The corrections cannot be read, so those of {date} are used: {error}",
+        causes.OLD_CORRECTIONS,
+    )
+    WAITS_FOR_CORRECTIONS = _Wording(
+        "It waits for the corrections, which may hide events and have no earlier copy: {error}"
+    )
+    NO_CORRECTIONS_YET = _Wording("There is no file {path} yet.", causes.OLD_CORRECTIONS)
+
     # What a source says of its data.
+    BOTH = _Wording("{first} {second}")
     UNPAIRED_QUOTES = _Wording("Its quotation marks do not pair up.", causes.BAD_ROW)
     TOO_MANY_CELLS = _Wording(
         "It has {cells} cells under {headings} headings. Quote the delimiters in it.",
@@ -154,7 +199,7 @@ class Reason(Enum):
         "No row of the {name} has the id of an event.", causes.DETAILS_UNMATCHED
     )
     LANGUAGE_UNKNOWN = _Wording(
-        'The language "{value}" is unknown, so that translation is left out.', causes.BAD_LANGUAGE
+        'The language "{value}" is unknown, so that translation is ignored.', causes.BAD_LANGUAGE
     )
     PICTURES_UNCHECKED = _Wording(
         "The picture server did not say ({error}), so those pictures are kept.",
@@ -163,7 +208,7 @@ class Reason(Enum):
     CALENDAR_ENTRY = _Wording("Line {line}: {why}", causes.BAD_ROW)
     CALENDAR_LINE = _Wording("One of its lines is not an iCalendar property.")
     CALENDAR_NO_START = _Wording("It has no DTSTART.")
-    CALENDAR_NO_END = _Wording("{why} The end is left out.", causes.BAD_END)
+    CALENDAR_NO_END = _Wording("{why} The end is ignored.", causes.BAD_END)
     CALENDAR_DATE = _Wording('"{value}" is not a date.')
     CALENDAR_OVERFLOW = _Wording("One of its dates is out of range.")
     CALENDAR_DURATION = _Wording('"{value}" is not a duration.')
@@ -187,17 +232,17 @@ class Reason(Enum):
     DATE_CANCELLED = _Wording(
         "The date {value} is called off, which this format cannot say.", causes.CANCELLED
     )
-    DATE_LEFT_OUT = _Wording("{why} That date is left out.")
+    DATE_LEFT_OUT = _Wording("{why} That date is ignored.")
     READABLE_DATES_PASSED = _Wording("{why} Its readable dates have passed.")
     START_EMPTY = _Wording("The start is empty.", causes.NO_START)
     START_PLACEHOLDER = _Wording('The start "{value}" is a placeholder.', causes.NO_START)
     START_UNREADABLE = _Wording('The start "{value}" {why}.', causes.NO_START)
     ONE_START_UNREADABLE = _Wording(
-        'The start "{value}" {why}, so that date is left out.', causes.NO_START
+        'The start "{value}" {why}, so that date is ignored.', causes.NO_START
     )
-    END_UNREADABLE = _Wording('The end "{value}" {why}, so it is left out.', causes.BAD_END)
+    END_UNREADABLE = _Wording('The end "{value}" {why}, so it is ignored.', causes.BAD_END)
     ENDS_UNPAIRED = _Wording(
-        'The ends "{value}" do not pair up with the starts, so they are left out.', causes.BAD_END
+        'The ends "{value}" do not pair up with the starts, so they are ignored.', causes.BAD_END
     )
     DAYS_BACKWARDS = _Wording("It starts on {first} and ends on {last}.", causes.BACKWARDS)
     HOURS_BACKWARDS = _Wording("On {day} it starts at {start} and ends at {end}.", causes.BACKWARDS)
@@ -217,7 +262,7 @@ class Reason(Enum):
     DATE_IN_DOUBT = _Wording('"{value}" {why}')
     RULE_UNREADABLE = _Wording('The recurrence "{value}" {why}.', causes.BAD_RULE)
     START_OFF_THE_RULE = _Wording(
-        "The start {day} is not one of the rule's dates, so it is left out.", causes.BAD_TIME
+        "The start {day} is not one of the rule's dates, so it is ignored.", causes.BAD_TIME
     )
     TIME_UNREADABLE = _Wording(
         'The time "{value}" {why}, so it is shown as typed.', causes.BAD_TIME
@@ -229,7 +274,7 @@ class Reason(Enum):
         "Its hours are in another time zone, on more than {limit:,} days.", causes.TOO_LARGE
     )
     END_TIMES_UNPAIRED = _Wording(
-        'The end times "{value}" do not pair up with the starts, so they are left out.',
+        'The end times "{value}" do not pair up with the starts, so they are ignored.',
         causes.BAD_TIME,
     )
     TIMES_DISAGREE = _Wording(
@@ -239,7 +284,7 @@ class Reason(Enum):
         "The end {day} has no time, so it is read as the end of that night.", causes.BAD_TIME
     )
     END_TIME_ALONE = _Wording(
-        "The end time {time} has no start time, so it is left out.", causes.BAD_TIME
+        "The end time {time} has no start time, so it is ignored.", causes.BAD_TIME
     )
     NO_HOURS = _Wording("The hours {hours} are read as no hours.", causes.BAD_TIME)
     NIGHTS = _Wording(
@@ -250,7 +295,7 @@ class Reason(Enum):
         causes.BAD_TIME,
     )
     NEITHER_DAY_NOR_NIGHT = _Wording(
-        "The hours {hours} are neither a day nor a night, so the end time is left out.",
+        "The hours {hours} are neither a day nor a night, so the end time is ignored.",
         causes.BAD_TIME,
     )
     CLOCKS_SKIP = _Wording("The clocks skip {time} on {day}, so it is {instead}.", causes.BAD_TIME)
@@ -268,7 +313,7 @@ class Reason(Enum):
         'The {what} "{value}" was shortened to {limit} characters.', causes.TEXT_REPAIRED
     )
     PASSWORD_LEFT_OUT = _Wording(
-        "A password, or a link that holds one, is left out of the {what}.", causes.PASSWORD
+        "A password, or a link that holds one, is removed from the {what}.", causes.PASSWORD
     )
     TOO_MANY_TAGS = _Wording(
         "The description was cut after {limit:,} HTML tags.", causes.TEXT_REPAIRED
@@ -278,7 +323,7 @@ class Reason(Enum):
         causes.TEXT_REPAIRED,
     )
     TEMPLATE_IN_TEXT = _Wording(
-        "The template {{{{{name}}}}} in the text cannot be expanded and is left out.",
+        "The template {{{{{name}}}}} in the text cannot be expanded and is removed.",
         causes.TEXT_REPAIRED,
     )
     PRICE_UNREADABLE = _Wording(
@@ -289,30 +334,30 @@ class Reason(Enum):
         causes.BAD_PRICE,
     )
     ZERO_BUT_NOT_FREE = _Wording(
-        "Its price of 0 is left out, since it is not free.", causes.BAD_PRICE
+        "Its price of 0 is ignored, since it is not free.", causes.BAD_PRICE
     )
-    FREE_UNREADABLE = _Wording('Free "{value}" {why}, so it is left out.', causes.BAD_FLAG)
-    ALL_DAY_UNREADABLE = _Wording('All day "{value}" {why}, so it is left out.', causes.BAD_FLAG)
+    FREE_UNREADABLE = _Wording('Free "{value}" {why}, so it is ignored.', causes.BAD_FLAG)
+    ALL_DAY_UNREADABLE = _Wording('All day "{value}" {why}, so it is ignored.', causes.BAD_FLAG)
     AGES_UNREADABLE = _Wording('"{value}" {why}, so it is shown as typed.', causes.BAD_AGES)
     AGE_LIMIT_UNREADABLE = _Wording(
-        'The age limits "{value}" are no ages, or run backwards, so they are left out.',
+        'The age limits "{value}" are no ages, or run backwards, so they are ignored.',
         causes.BAD_AGES,
     )
-    CONTACT_UNREADABLE = _Wording('The {what} "{value}" {why}; it is left out.', causes.BAD_CONTACT)
+    CONTACT_UNREADABLE = _Wording('The {what} "{value}" {why}; it is ignored.', causes.BAD_CONTACT)
     PICTURE_UNUSABLE = _Wording('The picture "{name}" {why}.', causes.NO_PICTURE)
     PORTAL_ID_UNREADABLE = _Wording(
-        'The plurio id "{value}" {why}, so it is left out.', causes.BAD_ADDRESS
+        'The plurio id "{value}" {why}, so it is ignored.', causes.BAD_ADDRESS
     )
     COUNTRY_UNKNOWN = _Wording('The country "{country}" is unknown.', causes.BAD_ADDRESS)
     COUNTRY_DISAGREES = _Wording(
-        'The postcode is from {code}, so the country "{country}" is left out.', causes.BAD_ADDRESS
+        'The postcode is from {code}, so the country "{country}" is ignored.', causes.BAD_ADDRESS
     )
     ADDRESS_AS_TYPED = _Wording(
         'The address "{value}" cannot be split for certain, so it is shown as typed.',
         causes.BAD_ADDRESS,
     )
     COORDINATES_UNREADABLE = _Wording(
-        'The coordinates "{value}" are no latitude and longitude, so they are left out.',
+        'The coordinates "{value}" are no latitude and longitude, so they are ignored.',
         causes.BAD_ADDRESS,
     )
     TOWN_DISAGREES = _Wording(
@@ -320,7 +365,7 @@ class Reason(Enum):
     )
 
     # Places, people and organisations.
-    ENTRY_LEFT_OUT = _Wording('The {what} "{key}" is left out. {why}', causes.UNKNOWN_ENTRY)
+    ENTRY_LEFT_OUT = _Wording('The {what} "{key}" is ignored. {why}', causes.UNKNOWN_ENTRY)
     ENTRY_UNNAMED = _Wording("It has no name.")
     ENTRY_AMBIGUOUS = _Wording("Several different rows have that key.")
     ENTRY_UNKNOWN = _Wording("The {kind} have no such id.")
@@ -366,13 +411,13 @@ class Reason(Enum):
         "It is cancelled or postponed, which this format cannot say.", causes.CANCELLED
     )
     LANGUAGE_UNSUPPORTED = _Wording(
-        "The format has no language {codes}, so that description is left out.", causes.UNSUPPORTED
+        "The format has no language {codes}, so that description is not sent.", causes.UNSUPPORTED
     )
     PICTURE_UNSUPPORTED = _Wording(
         "The format cannot hold the picture address {url}.", causes.UNSUPPORTED
     )
     CATEGORY_UNMAPPED = _Wording(
-        'The category "{name}" of {count:event/events} has no id and is left out.', causes.UNMAPPED
+        'The category "{name}" of {count:event/events} has no id and is not sent.', causes.UNMAPPED
     )
     ORGANISER_UNMAPPED = _Wording(
         'The organiser "{name}" of {count:event/events} has no id and goes by name alone, '
@@ -394,17 +439,38 @@ class Reason(Enum):
         return Note(self._name_, cause or self._value_.cause, tuple(arguments.items()))
 
 
-class _Sentences(Formatter):
+def both(first: Note | None, second: Note | None) -> Note | None:
+    """For a row that may have several problems, but has room for one."""
+    if first and second:
+        return Reason.BOTH(first=first, second=second, cause=first.cause)
+    return first or second
+
+
+def each_of(note: Note | None) -> list[Note]:
+    """The reverse of `both`."""
+    if note and note.code == Reason.BOTH.name:
+        return [one for part in note.inner() for one in each_of(part)]
+    return [note] if note else []
+
+
+class Sentences(Formatter):
+    """Fills in a template, in English."""
+
     def format_field(self, value: object, format_spec: str) -> str:
         if isinstance(value, Note):
             return sentence(value)
         singular, _, plural = format_spec.partition("/")
         if plural:
-            return f"{value:,} {singular if value == 1 else plural}"
+            return (
+                f"{self.format_field(value, ',')} {singular if self.is_singular(value) else plural}"
+            )
         return format(value, format_spec)
+
+    def is_singular(self, count: object) -> bool:
+        return count == 1
 
 
 @lru_cache(4096)
 def sentence(note: Note) -> str:
-    text = _Sentences().format(Reason[note.code].value.template, **dict(note.arguments))
+    text = Sentences().format(Reason[note.code].value.template, **dict(note.arguments))
     return f"Row {note.row_number}: {text}" if note.row_number else text

@@ -23,6 +23,8 @@ class Record(Struct, gc=False):
     """What the source says of values that it could not give. The rest of the record is sound."""
     link_base: str = ""
     """On a wiki: the address to which the title of a linked page is appended."""
+    page: str = ""
+    """On a wiki: the title of its own page."""
 
     def __getitem__(self, field: str) -> Value:
         """None for a field that is not mapped."""

@@ -19,14 +19,14 @@ from ..model.values import Row, as_text, key_of, name_key, shortened
 from .addresses import read_address
 from .contacts import quotable, read_url
 from .coordinates import named_point, read_coordinates
+from .corrections.applying import Correction, corrected
+from .corrections.names import NOUNS, given_record
 from .fields import FIELDS, parse_fields, with_contact
 from .identity import derived_key, entity_id, id_for_name, published_id, tidy_key
-from .mentions import Mentions, as_attribute, decode_entry, keys_in, mentioned, record_in_key
+from .mentions import Mentions, as_attribute, decode_entry, keys_in, mentioned
 from .online import is_only_online, without_online
 from .rules import Reading, Rules
 from .text import line, one
-
-_NOUNS = {"places": "place", "people": "person", "organisations": "organisation"}
 
 
 class Found(NamedTuple):
@@ -44,7 +44,12 @@ class Found(NamedTuple):
 
 
 def read_entry(
-    kind: Kind, key: str, rows: Sequence[Row], mentions: Mentions, rules: Rules
+    kind: Kind,
+    key: str,
+    rows: Sequence[Row],
+    mentions: Mentions,
+    rules: Rules,
+    corrections: Sequence[Correction] = (),
 ) -> Found:
     """From the rows that the source has for the key, which may be none."""
     if kind == "pictures":
@@ -52,7 +57,7 @@ def read_entry(
     notes: list[Note] = []
     online = None
     try:
-        record = _record(kind, key, rows, rules, notes)
+        record = _record(kind, key, rows, rules, corrections, notes)
         if kind == "places":
             record, online = without_online(record, notes)
         entry = _entry(kind, record, mentions, rules, notes)
@@ -66,7 +71,7 @@ def read_entry(
 
 
 def no_entry(kind: Kind, key: str, why: Note) -> Found:
-    note = Reason.ENTRY_LEFT_OUT(what=_NOUNS.get(kind, "picture"), key=quotable(key), why=why)
+    note = Reason.ENTRY_LEFT_OUT(what=NOUNS.get(kind, "picture"), key=quotable(key), why=why)
     return Found(None, notes_for_events=[note])
 
 
@@ -81,24 +86,33 @@ def _picture(name: str, row: Row) -> Found:
         return Found(None, notes_for_events=[note])
 
 
-def _record(kind: Kind, key: str, rows: Sequence[Row], rules: Rules, notes: list[Note]) -> Record:
+def _record(
+    kind: Kind,
+    key: str,
+    rows: Sequence[Row],
+    rules: Rules,
+    corrections: Sequence[Correction],
+    notes: list[Note],
+) -> Record:
     """Without a row, the key is a name, unless it is only a key into a table."""
-    table = rules.maps.get(kind)
-    if table is None:
-        return record_in_key(key) if kind == "places" else Record({"name": key})
     if len(set(rows)) > 1:
         raise Unreadable(Reason.ENTRY_AMBIGUOUS())
-    if rows:
-        record = table.record(rows[0])
-        if record.problem:
-            raise Unreadable(record.problem.in_row(record.row_number))
-        notes += (note.in_row(record.row_number) for note in record.remarks)
+    record = given_record(kind, key, rows, rules)
+    if corrections:
+        (record,), on_correcting = corrected([record], corrections, rules)
+        notes += on_correcting
+    if record.problem:
+        raise Unreadable(record.problem.in_row(record.row_number))
+    notes += (note.in_row(record.row_number) for note in record.remarks)
+    if rows or kind not in rules.maps or rules.dialect.has_pages:
         return record
-    if not (rules.dialect.has_pages or (kind == "places" and is_only_online(key))):
-        if "id" in table.fields:
-            raise Unreadable(Reason.ENTRY_UNKNOWN(kind=kind))
+    if kind == "places" and is_only_online(key):
+        return Record({"name": key})
+    if not (record["name"] or record["last_name"]):
+        raise Unreadable(Reason.ENTRY_UNKNOWN(kind=kind))
+    if not corrections:
         notes.append(Reason.ENTRY_BY_NAME(kind=kind, key=quotable(key)))
-    return Record({"name": key})
+    return record
 
 
 def _entry(

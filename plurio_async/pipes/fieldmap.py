@@ -85,6 +85,18 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
         mapped = (self.fields[field] for field in fields if field in self.fields)
         return [self._positions[column_key(name)] for one in mapped for name in one.names]
 
+    def fields_of(self, column: str) -> list[str]:
+        """Those that the column is mapped to."""
+        key = column_key(column)
+        fields = dict.fromkeys([*self.fields, *self.translated])
+        return [field for field in fields if key in map(column_key, self.columns_of(field))]
+
+    def columns_of(self, field: str, language: str = "") -> list[str]:
+        texts = self.translated.get(field, {})
+        mapped = [one for code, one in texts.items() if language in ("", code)]
+        mapped += [self.fields[field]] if field in self.fields else []
+        return [name for one in mapped for name in one.names]
+
     @cached_property
     def getters(self) -> dict[str, Getter]:
         """For each mapped field, the function from a row to its value."""
@@ -156,6 +168,7 @@ class FieldMap(Struct, frozen=True, dict=True, kw_only=True):
             problem=fields.pop("problem", None),
             remarks=fields.pop("remarks", None) or (),
             link_base=fields.pop("link_base", ""),
+            page=fields.pop("page", None) or "",
         )
 
     def extra(self, column: str, record: Record) -> Value:

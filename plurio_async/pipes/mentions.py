@@ -46,6 +46,8 @@ class Keys(Struct, frozen=True, gc=False):
 def keys_in(field: Field, value: Value, owner: Kind, rules: Rules) -> Keys:
     """The keys in the value of a referring field. `owner` is the kind of record that has it."""
     if field.refers_to == "places" and "places" not in rules.maps:
+        if isinstance(value, dict):  # as a correction has left it
+            return _own_place(tuple(value), *value.values())
         if field.name == "place" and (parts := rules.maps[owner].flat_place):
             return _own_place(tuple(parts), *cast(Row, value))
         return _own_place(("name",), value)

@@ -1,6 +1,6 @@
 """The pipes that make an event of one or more records, in order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from itertools import compress
 
@@ -25,13 +25,22 @@ from .text import line
 
 class Pipeline:
     def __init__(
-        self, rules: Rules, today: date, own_pipes: Sequence[Pipe], passwords: Sequence[str]
+        self,
+        rules: Rules,
+        today: date,
+        own_pipes: Sequence[Pipe],
+        passwords: Sequence[str],
+        corrected: Collection[str] = (),
     ) -> None:
-        """The passwords are to be kept out of what users' pipes say."""
+        """The passwords are to be kept out of what users' pipes say.
+
+        `corrected` has the fields that records may have although they are not mapped.
+        """
         self._rules, self._today = rules, today
         self._own_pipes, self._passwords = own_pipes, passwords
         self._map = rules.maps["events"]
-        mapped = [f for f in FIELDS["events"].values() if f.name in self._map.getters]
+        given = {*self._map.getters, *corrected}
+        mapped = [f for f in FIELDS["events"].values() if f.name in given]
         self._references = [field for field in mapped if field.refers_to]
         self._names = [field for field in mapped if field.names_the_event]
         self._details = [field for field in mapped if field.parse and not field.names_the_event]
@@ -81,7 +90,7 @@ class Pipeline:
 
     def link_entries(self, draft: Draft) -> None:
         for field in self._references:
-            value = draft.record.fields[field.name]
+            value = draft.record.fields.get(field.name)
             if value is None:
                 continue
             keys = keys_in(field, value, "events", self._rules)
@@ -103,7 +112,7 @@ class Pipeline:
             raise LeftOut(draft.record.problem)
         dated, notes = draft.dated, draft.reading.notes
         notes += (note for record in dated for note in record.remarks)
-        if "published" in self._map.getters:
+        if "published" in draft.record.fields:
             answers = [is_published(record, notes) for record in dated]
             draft.called_off = False in answers
             withdrawn = [row for row, answer in zip(dated, answers, strict=True) if answer is False]

@@ -5,12 +5,18 @@ from datetime import UTC, datetime
 
 from ..config.settings import Guard
 from ..errors import Held
-from ..model import sentence
+from ..model import Note, Reason, sentence
 from ..store import last_delivery, losses
 from ..store.losses import Loss, Subject
 from ..support.sqlite import Db
 
-FORCE = "If that is right, run with --force."
+
+class Guarded(Held):
+    """A hold that --force releases."""
+
+    def __init__(self, why: Note) -> None:
+        self.why, self.note = why, Reason.UNLESS_FORCED(why=why)
+        super().__init__(sentence(self.note))
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,12 @@ class Judge:
         self._keep_held(db, output, loss)
         for source, own in losses.by_source(db, output, self.now).items():
             if self._is_sudden(own) or self._leaves_none(own, own):
-                raise _held(own, f"the {own.of_upcoming} upcoming events of {source}")
+                assert own.why
+                raise Guarded(
+                    Reason.WOULD_LOSE_OF_A_SOURCE(
+                        count=own.events, total=own.of_upcoming, source=source, why=own.why
+                    )
+                )
         self._judge(db, Subject("output", output), loss)
 
     def _judge(self, db: Db, subject: Subject, tonight: Loss) -> None:
@@ -57,11 +68,9 @@ class Judge:
 
     def _hold_for(self, tonight: Loss, recent: Loss) -> Held | None:
         if self._is_sudden(tonight) or self._leaves_none(tonight, recent):
-            return _held(tonight, f"its {tonight.of_upcoming} upcoming events")
+            return _held(tonight, Reason.WOULD_LOSE)
         if self._is_above(recent, max(self.limits.percent, 50)):
-            return _held(
-                recent, f"its {recent.of_upcoming} upcoming events of the last seven nights"
-            )
+            return _held(recent, Reason.WOULD_LOSE_LATELY)
         return None
 
     def _is_above(self, loss: Loss, percent: float) -> bool:
@@ -81,11 +90,11 @@ class Judge:
         if self.ahead and last_delivery.is_held(db, output):
             upcoming = losses.public_count(db, output, self.now)
             if not upcoming:
-                raise Held(f"It was held before, and --now does not release it. {FORCE}")
+                raise Guarded(Reason.HELD_BEFORE())
             if loss.events * 100 > self.limits.percent * upcoming:
-                raise _held(loss, f"its {upcoming} upcoming events")
+                raise _held(loss._replace(of_upcoming=upcoming), Reason.WOULD_LOSE)
 
 
-def _held(loss: Loss, among: str) -> Held:
+def _held(loss: Loss, reason: Reason) -> Held:
     assert loss.why
-    return Held(f"{loss.events} of {among} would be lost. {sentence(loss.why)} {FORCE}")
+    return Guarded(reason(count=loss.events, total=loss.of_upcoming, why=loss.why))

@@ -9,7 +9,8 @@ from ..store import history, lookups, losses, pending, records
 from ..store.db import transaction
 from ..store.published import fetched_at
 from ..support.sqlite import Db
-from .guard import FORCE, Judge
+from .edits import record_edits
+from .guard import Guarded, Judge
 
 
 class Promotion:
@@ -17,7 +18,7 @@ class Promotion:
 
     def __init__(self, db: Db, run: int, judge: Judge, fetched: bool) -> None:
         self._db, self._run, self._judge, self._fetched = db, run, judge, fetched
-        self.held: dict[str, str] = {}
+        self.held: dict[str, Guarded] = {}
         """Why, by source. That includes sources that are no longer configured."""
         self.notes: dict[str, list[Note]] = {}
 
@@ -40,10 +41,7 @@ class Promotion:
         except Held:
             former = self._retire(unconfigured, remaining)[0]
             for rules in newcomers:
-                self.held[rules.source] = (
-                    f"It may be {former} under a new name, which would change the published ids. "
-                    f"To keep them, set `event_id`. {FORCE}"
-                )
+                self.held[rules.source] = Guarded(Reason.MAY_BE_RENAMED(source=former))
         for rules in harvested:
             pending.discard(db, rules.source, keep_seen=True)
 
@@ -56,9 +54,10 @@ class Promotion:
             self.notes[source] = [Reason.IDS_CHANGED(count=renumbered)]
         try:
             judge.source(db, source, loss)
-        except Held as hold:
-            self.held[source] = str(hold)
+        except Guarded as hold:
+            self.held[source] = hold
             return
+        record_edits(db, rules, self._run, now)
         records.publish(db, source, self._run, now)
         lookups.publish(db, source, now)
         columns = {kind: table.columns for kind, table in rules.maps.items()}
@@ -71,6 +70,6 @@ class Promotion:
             try:
                 self._judge.source(db, source, losses.of_retiring(db, source, remaining, now))
                 history.retire(db, source, self._run, now)
-            except Held as hold:
-                self.held[source] = f"It is no longer configured, so {hold}"
+            except Guarded as hold:
+                self.held[source] = Guarded(Reason.NO_LONGER_CONFIGURED(why=hold.why))
         return [source for source in sources if source in self.held]

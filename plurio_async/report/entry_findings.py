@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from ..model import Entry, Organisation, Party, Reason
+from ..model import Entry, Organisation, Party, Reason, causes
 from ..model.values import name_key
 from ..outputs.contract import OutputSettings
 from ..pipes.mentions import decode_entry
@@ -16,6 +16,7 @@ from .results import Finding, finding
 class _Named:
     first: Use
     events: int = 0
+    next_day: str | None = None
 
 
 def entry_findings(snapshot: Snapshot, outputs: Sequence[OutputSettings]) -> Iterator[Finding]:
@@ -31,7 +32,10 @@ def entry_findings(snapshot: Snapshot, outputs: Sequence[OutputSettings]) -> Ite
     for one in noted:
         if one.entry in named:
             label = f"{type(one.entry).__name__.lower()} {one.key}"
-            yield from (finding(note, one.source, label, one.entry.name) for note in one.notes)
+            day = named[one.entry].next_day
+            for note in one.notes:
+                if note.cause != causes.CORRECTED:
+                    yield finding(note, one.source, label, one.entry.name, date=day)
     if in_use := [party for party in set(weak.values()) if party in named]:
         yield from _weak_links(snapshot, in_use, named)
 
@@ -50,7 +54,7 @@ def _weak_links(
         candidates = Reason.CANDIDATES(ids=ids) if ids else Reason.NO_CANDIDATE()
         note = Reason.WEAK_LINK(name=party.name, count=named[party].events, candidates=candidates)
         first = named[party].first
-        yield finding(note, first.source, first.key, first.title)
+        yield finding(note, first.source, first.key, first.title, date=first.next_day)
 
 
 def _named(snapshot: Snapshot, wanted: dict[int, Entry]) -> dict[Entry, _Named]:
@@ -67,5 +71,7 @@ def _named(snapshot: Snapshot, wanted: dict[int, Entry]) -> dict[Entry, _Named]:
     for _, group in groupby(snapshot.uses(by_ref), key=lambda use: (use.source, use.key)):
         uses = list(group)
         for entry in {entry for use in uses for entry in by_ref[use.ref]}:
-            named.setdefault(entry, _Named(uses[0])).events += 1
+            own = named.setdefault(entry, _Named(uses[0]))
+            own.events += 1
+            own.next_day = min(filter(None, (own.next_day, uses[0].next_day)), default=None)
     return named

@@ -23,7 +23,7 @@ _VERDICTS = {
     "live": "In: it is published and has not ended.",
     "cancelled": "Cancelled or postponed: it is in the outputs that can say so.",
     "ended": "Out: it has ended.",
-    "unpublished": "Out: the source does not mark it as published.",
+    "unpublished": "Out: it is not marked as published.",
     "deleted": "Out: it is no longer in the source, or was reset.",
 }
 
@@ -35,6 +35,7 @@ class Explanation(Struct):
     raw: list[dict[str, Any]] = []
     referred: dict[str, dict[str, Any]] = {}
     """The raw rows of its places, people and organisations."""
+    corrections: list[str] = []
     normalised: dict[str, Any] = {}
     notes: list[str] = []
     outputs: dict[str, str] = {}
@@ -96,18 +97,25 @@ def explanation(
     snapshot = Snapshot(db, sources, now, config.aliases.places)
     (event,) = snapshot.events_with_keys(source, [key])
     found.raw, found.normalised = msgspec.json.decode(record["raw"]), event_facts(event)
-    found.notes = list(map(sentence, record["notes"]))
+    for note in record["notes"]:
+        _sort_in(found, note.cause, sentence(note))
     for entry in filter(None, every_link(event)):
         for row in views.entries_with_id(db, source, entry.id):
             for raw in msgspec.json.decode(row["raw"]):
                 found.referred[entry.name] = raw
             notes = msgspec.json.decode(row["notes"] or "[]")
-            found.notes += (f"{entry.name}: {reason}" for _, reason in notes)
+            for cause, reason in notes:
+                _sort_in(found, cause, f"{entry.name}: {reason}")
     if status == "omitted":
         found.verdict = f"Out: {sentence(omission(record['state'], record['notes']))}"
     elif status in ("live", "cancelled"):
         _add_outputs(found, db, config, snapshot, event)
     return found
+
+
+def _sort_in(found: Explanation, cause: str, text: str) -> None:
+    on_a_correction = cause in (causes.CORRECTED, causes.LAPSED)
+    (found.corrections if on_a_correction else found.notes).append(text)
 
 
 def _add_outputs(

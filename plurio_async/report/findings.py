@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from ..model import Note, Reason, State, causes
 from ..outputs.contract import OutputSettings
+from ..outputs.rendering import to_come
 from ..publish.amendments import Amendment, Amendments
 from ..publish.duplicates import Copy
 from ..publish.selection import Selection
+from ..store import edits
 from ..store.parts import Parts
 from ..store.published import Snapshot, fetched_at
 from .entry_findings import entry_findings
 from .results import Changes, Example, Report, SourceReport, finding
+
+_EXAMPLES = 20
 
 
 def count_source(source: SourceReport, snapshot: Snapshot, now: datetime) -> None:
@@ -29,15 +34,21 @@ def count_source(source: SourceReport, snapshot: Snapshot, now: datetime) -> Non
 def add_findings(report: Report, snapshot: Snapshot, outputs: Iterable[OutputSettings]) -> None:
     for source in snapshot.sources:
         for record in snapshot.noted(source):
-            notes, findings = record.notes, report.notes
+            notes = [note for note in record.notes if note.cause != causes.CORRECTED]
+            about = partial(
+                finding,
+                source=source,
+                key=record.key,
+                title=record.title,
+                in_charge=record.in_charge,
+                date=record.next_day,
+            )
             if record.standing == "omitted":
-                notes, findings = [omission(record.state, notes)], report.omitted
+                report.omitted.append(about(omission(record.state, notes)))
+                notes = [note for note in notes if note.cause == causes.LAPSED]
             elif record.standing == "unpublished":
-                notes = [note for note in notes if note.cause == causes.BAD_FLAG]
-            for note in notes:
-                findings.append(
-                    finding(note, source, record.key, record.title, None, record.in_charge)
-                )
+                notes = [note for note in notes if note.cause in (causes.BAD_FLAG, causes.LAPSED)]
+            report.notes += map(about, notes)
     report.notes += entry_findings(snapshot, list(outputs))
 
 
@@ -49,7 +60,15 @@ def add_output_findings(report: Report, parts: Parts) -> None:
                     report.omitted if part.omitted and note is part.notes[-1] else report.notes
                 )
                 findings.append(
-                    finding(note, part.source, part.key, part.title, parts.output, part.in_charge)
+                    finding(
+                        note,
+                        part.source,
+                        part.key,
+                        part.title,
+                        parts.output,
+                        part.in_charge,
+                        part.next_day,
+                    )
                 )
 
 
@@ -69,7 +88,9 @@ class Choices(NamedTuple):
     amendments: Amendments
 
 
-def add_copy_findings(report: Report, copies: Iterable[Copy], outputs: list[Choices]) -> None:
+def add_copy_findings(
+    report: Report, copies: Iterable[Copy], outputs: list[Choices], now: datetime
+) -> None:
     """A copy that no output uses is reported once, and any other for each that passes it over."""
     for copy in dict.fromkeys(one for later in copies for one in (*later.earlier, later)):
         event = copy.event
@@ -81,7 +102,8 @@ def add_copy_findings(report: Report, copies: Iterable[Copy], outputs: list[Choi
             }
             about = event.source, key, event.title
             disagreements = dict.fromkeys(one.disagreement for one in taken.values())
-            report.notes += (finding(note, *about) for note in disagreements if note)
+            day = next((str(one.first) for one in to_come(event.dates, now)), None)
+            report.notes += (finding(note, *about, date=day) for note in disagreements if note)
             passed_over = {name: one.instead for name, one in taken.items() if one.instead}
             if passed_over and len(passed_over) == len(taken):
                 passed_over = {None: next(iter(passed_over.values()))}
@@ -89,6 +111,9 @@ def add_copy_findings(report: Report, copies: Iterable[Copy], outputs: list[Choi
 
 
 def add_changes(report: Report, snapshot: Snapshot, after_run: int) -> None:
-    for kind in ("new", "changed", "gone"):
-        count, examples = snapshot.changes(kind, after_run, 20)
-        setattr(report, kind, Changes(count, [Example(*example) for example in examples]))
+    def listed(count: int, examples: Iterable[tuple[Any, ...]]) -> Changes:
+        return Changes(count, [Example(*example) for example in examples])
+
+    report.new = listed(*snapshot.changes("new", after_run, _EXAMPLES))
+    report.changed = listed(*edits.changed_since(snapshot.db, after_run, snapshot.now, _EXAMPLES))
+    report.gone = listed(*snapshot.changes("gone", after_run, _EXAMPLES))

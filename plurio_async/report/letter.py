@@ -1,132 +1,167 @@
-"""The report as an e-mail: text, HTML, and the full list attached."""
+"""The report as an e-mail, in text and in HTML. It leads with what needs a person."""
 
-import csv
-import gzip
-import io
-import re
 from collections.abc import Iterator
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid, parseaddr
-from html import escape
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
-from ..config.settings import Mail
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from msgspec.structs import replace
+
+from ..config import Config
+from ..model import causes
 from ..model.values import printable
+from ..pipes.corrections.rows import CorrectionSheet
 from ..support.settings import as_list
-from .results import Report
-from .summary import Topic, changes, changes_line, headline, sections, status_lines
+from . import attachment
+from .items import Item, change_text, item_of
+from .language import Translator, one_line
+from .news import News, Problem
+from .phrases import Phrase
+from .pointers import Pointers
+from .results import Report, mishap
+from .summary import changes_line, headline, no_action_line, soonest_first
 
-PER_CAUSE = 20
-_COLOURS = {"published": "#14594a", "partly published": "#8a5200", "failed": "#a3261b"}
-_SOFT = "color:#55605c"
-# A spreadsheet runs a cell that starts like a formula. One that splits the file at semicolons or
-# tabs starts cells there too, and does not heed quotation marks that stand in the middle of one.
-_FORMULA = re.compile(r"""(^|[;\t\r\n])([ "]*[=+@-])""")
+_WORDS_FOR_PROBLEMS = 360
+_WORDS_FOR_URGENT_ONES = 260
+_ON_CORRECTIONS = (causes.LAPSED, causes.BAD_CORRECTION, causes.OLD_CORRECTIONS)
+_MOST_CHANGES = 10
+"""Of each kind. More new events than that are only counted."""
 
 
-def compose(report: Report, settings: Mail, publisher: str) -> EmailMessage:
+class Details(NamedTuple):
+    """What only the store can tell."""
+
+    pointers: Pointers
+    corrections: CorrectionSheet
+
+
+class _Shown(NamedTuple):
+    item: Item
+    problems: list[Problem]
+    """All that have the same cause and the same value. The item is of the soonest."""
+
+
+def compose(report: Report, news: News, details: Details | None, config: Config) -> EmailMessage:
+    settings = config.mail
+    assert settings
+    say = Translator(settings.language)
+    if news.source:
+        own = [source for source in report.sources if source.name == news.source]
+        report = replace(report, sources=own, outputs=[], error=None)
+    heading = _heading(report, news, say)
+    publisher = config.publisher.name and f" ({config.publisher.name})"
+    recipients = config.sources[news.source].mail_to if news.source else settings.to
     message = EmailMessage()
-    message["Subject"] = printable(
-        f"[plurio] {headline(report)}" + (publisher and f" ({publisher})")
-    )
-    message["From"], message["To"] = settings.sender, ", ".join(as_list(settings.to))
+    message["Subject"] = printable(f"[plurio] {heading}{publisher}")
+    message["From"], message["To"] = settings.sender, ", ".join(as_list(recipients))
     message["Date"] = formatdate(localtime=True)
     message["Message-ID"] = make_msgid(domain=parseaddr(settings.sender)[1].rpartition("@")[2])
     message["Auto-Submitted"] = "auto-generated"
-    parts = [*sections(report, PER_CAUSE), *changes(report)]
-    message.set_content("\n".join(_text(report, parts)), cte="quoted-printable")
-    message.add_alternative("\n".join(_html(report, parts)), subtype="html", cte="quoted-printable")
-    if report.omitted or report.notes:
-        table = _csv(report)
-        if len(table) > 5 * 2**20:  # mail servers refuse large messages
-            message.add_attachment(
-                gzip.compress(table, 3), "application", "gzip", filename="report.csv.gz"
-            )
-        else:
-            message.add_attachment(
-                table, "text", "csv", filename="report.csv", params={"charset": "utf-8"}
-            )
+    values = _contents(report, news, details, say) | {"heading": heading}
+    values["how_to_correct"] = bool(config.corrections and news.new and not news.source)
+    message.set_content(_render("letter.txt", values), cte="quoted-printable")
+    message.add_alternative(_render("letter.html", values), subtype="html", cte="quoted-printable")
+    if details and (news.new or news.known):
+        book = attachment.workbook(news, details.corrections, details.pointers, say)
+        message.add_attachment(book, *attachment.CONTENT_TYPE, filename=attachment.NAME)
     return message
 
 
-def _more(section: Topic) -> str:
-    hidden = section.total - len(section.lines)
-    where = "" if section.kind == "Changes" else " in the attachment"
-    return f"… and {hidden:,} more{where}" if hidden else ""
+def _heading(report: Report, news: News, say: Translator) -> str:
+    new = say(Phrase.NEW_PROBLEMS, count=len(news.new))
+    if not news.source:
+        return f"{headline(report, say)}, {new}" if news.new else headline(report, say)
+    (source,) = report.sources
+    return (
+        mishap(source, say) if source.error else say(Phrase.LABELLED, label=source.name, text=new)
+    )
 
 
-def _text(report: Report, parts: list[Topic]) -> Iterator[str]:
-    yield from (headline(report), "")
-    yield from (f"{printable(problem)}\n" for problem in report.problems())
-    yield from (f"{name}: {status}; {figures}" for name, status, figures in status_lines(report))
-    if report.sources:
-        yield changes_line(report)
-    for section in parts:
-        yield f"\n{section.kind}: {section.title} ({section.total:,})"
-        lines = [f"- {': '.join(filter(None, line))}" for line in section.lines]
-        yield from filter(
-            None, [section.remedy and f"Remedy: {section.remedy}", *lines, _more(section)]
+def _contents(
+    report: Report, news: News, details: Details | None, say: Translator
+) -> dict[str, object]:
+    shown = _chosen(news.new, details, say)
+    troubles = (say.sentence(one.note) for one in news.troubles)
+    left_out = {(one.finding.source, one.finding.id) for one in news.known if one.left_out}
+    others = sum(not one.left_out for one in news.known)
+    of_the_run = bool(report.sources) and not news.source and report.outcome != "failed"
+    return {
+        "say": say,
+        "Phrase": Phrase,
+        "outcome": report.outcome,
+        "failures": list(map(one_line, (*report.problems(say.language), *troubles))),
+        "new": len(news.new),
+        "shown": shown,
+        "not_shown": len(news.new) - sum(len(one.problems) for one in shown),
+        "known": news.known and say(Phrase.KNOWN, left_out=len(left_out), others=others),
+        "changes_line": of_the_run and changes_line(report, say),
+        "changes": dict(_changes(report, say)) if of_the_run else {},
+        "figures": list(filter(None, _figures(report, say))) if of_the_run else [],
+    }
+
+
+def _chosen(problems: list[Problem], details: Details | None, say: Translator) -> list[_Shown]:
+    """As many as the mail has room for. Urgent ones get most of it, even if they are later."""
+    groups: dict[object, list[Problem]] = {}
+    for one in problems:
+        note = one.finding.note
+        same = (
+            (one.finding.source, one.left_out, note.in_row(None)) if note.arguments else one.digest
         )
+        groups.setdefault(same, []).append(one)
+    urgent = [group for group in groups.values() if _is_urgent(group[0])]
+    lesser = [group for group in groups.values() if not _is_urgent(group[0])]
+    shown: list[_Shown] = []
+    words = 0
+    urgent_room = _WORDS_FOR_URGENT_ONES if lesser else _WORDS_FOR_PROBLEMS
+    for candidates, room in ((urgent, urgent_room), (lesser, _WORDS_FOR_PROBLEMS)):
+        for group in candidates:
+            pointers = details.pointers.to(group[0].finding) if details else []
+            item = item_of(group[0], pointers[0] if pointers else None, say)
+            if any(item.remedy == earlier.item.remedy for earlier in shown):
+                item = item._replace(remedy="")
+            if shown and words + item.words() > room:
+                break
+            words += item.words()
+            shown.append(_Shown(item, group))
+    return sorted(shown, key=lambda one: soonest_first(one.problems[0].finding))
 
 
-def _html(report: Report, parts: list[Topic]) -> Iterator[str]:
-    colour = _COLOURS[report.outcome]
-    yield '<!doctype html><html lang="en"><meta charset="utf-8">'
-    yield '<meta name="viewport" content="width=device-width">'
-    yield (
-        '<body style="max-width:46em;margin:1em;font:15px/1.45 sans-serif;overflow-wrap:anywhere">'
+def _is_urgent(problem: Problem) -> bool:
+    return problem.left_out or problem.finding.cause in _ON_CORRECTIONS
+
+
+def _changes(report: Report, say: Translator) -> Iterator[tuple[str, list[str]]]:
+    kinds = {Phrase.CHANGED: report.changed, Phrase.GONE: report.gone}
+    if report.new.count <= _MOST_CHANGES:
+        kinds[Phrase.NEW] = report.new
+    for heading, changes in kinds.items():
+        lines = [change_text(example, say) for example in changes.examples[:_MOST_CHANGES]]
+        if more := changes.count - len(lines):
+            lines.append(say(Phrase.AND_MORE, count=more))
+        if lines:
+            yield say(heading), lines
+
+
+def _figures(report: Report, say: Translator) -> Iterator[str]:
+    each = (say("{name} {count:,}", name=one.name, count=one.upcoming) for one in report.sources)
+    yield say(Phrase.LABELLED, label=say(Phrase.UPCOMING), text=f"{', '.join(each)}.")
+    yield no_action_line(report, say)
+
+
+def _render(template: str, values: dict[str, object]) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    yield f'<h1 style="font-size:1.4em;color:{colour}">{escape(headline(report))}</h1>'
-    for problem in report.problems():
-        yield f'<p style="padding:.6em .9em;border-left:4px solid {colour};background:#faf3ec">'
-        yield f"{escape(printable(problem))}</p>"
-    yield '<table style="border-collapse:collapse">'
-    cell = (
-        "padding:.25em 1em .25em 0;border-bottom:1px solid #ddd;text-align:left;vertical-align:top"
-    )
-    for name, status, figures in status_lines(report):
-        yield f'<tr><th style="{cell};white-space:nowrap">{escape(name)}</th>'
-        yield (
-            f'<td style="{cell};white-space:nowrap">{status}</td><td '
-            f'style="{cell}">{escape(figures)}</td></tr>'
-        )
-    yield f"</table><p>{changes_line(report) if report.sources else ''}</p>"
-    for section in parts:
-        yield f'<h2 style="margin:1.4em 0 .2em;font-size:1.1em">{section.kind}: '
-        yield f"{escape(section.title)} ({section.total:,})</h2>"
-        if section.remedy:
-            yield (
-                f'<p style="margin:0;color:{_COLOURS["published"]}">Remedy: '
-                f"{escape(section.remedy)}</p>"
-            )
-        yield '<ul style="margin:.4em 0;padding-left:1.2em">'
-        for what, reason in section.lines:
-            gap = "<br>" if what and reason else ""
-            yield (
-                f'<li style="margin:.3em 0">{escape(what)}{gap}<span '
-                f'style="{_SOFT}">{escape(reason)}</span></li>'
-            )
-        yield f'</ul><p style="margin:0;{_SOFT}">{_more(section)}</p>'
-    yield "</body></html>"
-
-
-def _csv(report: Report) -> bytes:
-    table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(
-        ("kind", "source", "id", "title", "output", "cause", "reason", "remedy", "in_charge")
-    )
-    for kind, findings in (("omitted", report.omitted), ("note", report.notes)):
-        for f in findings:
-            cells = (
-                kind,
-                f.source,
-                f.id,
-                f.title,
-                f.output,
-                f.cause,
-                f.reason,
-                f.remedy,
-                f.in_charge,
-            )
-            writer.writerow(_FORMULA.sub(r"\1'\2", cell or "") for cell in cells)
-    return table.getvalue().encode("utf-8-sig")

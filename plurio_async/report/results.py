@@ -6,8 +6,11 @@ import msgspec
 from msgspec import Struct, field
 
 from ..errors import OutputError, SourceError, StoreError
-from ..model import Note, sentence
-from ..model.causes import REMEDIES
+from ..model import Note, Reason, sentence
+from ..model.causes import NO_ACTION, REMEDIES, WEAK
+from ..store.edits import Difference
+from .language import Translator
+from .phrases import Phrase
 
 
 class Finding(Struct, gc=False):
@@ -21,6 +24,11 @@ class Finding(Struct, gc=False):
     cause: str
     remedy: str
     in_charge: str | None
+    date: str | None
+    """The event's next day, if that is known."""
+    needs_action: bool
+    note: Note
+    """What `reason` puts into English."""
 
 
 def finding(
@@ -30,11 +38,27 @@ def finding(
     title: str | None = None,
     output: str | None = None,
     in_charge: str = "",
+    date: str | None = None,
 ) -> Finding:
-    remedy = REMEDIES.get(note.cause, "")
     return Finding(
-        source, key, title, sentence(note), output, note.cause, remedy, in_charge or None
+        source=source,
+        id=key,
+        title=title,
+        reason=sentence(note),
+        output=output,
+        cause=note.cause,
+        remedy=REMEDIES.get(note.cause, ""),
+        in_charge=in_charge or None,
+        date=date,
+        needs_action=_needs_action(note),
+        note=note,
     )
+
+
+def _needs_action(note: Note) -> bool:
+    if note.cause == WEAK:  # with no namesake, there is nothing to choose
+        return Reason.NO_CANDIDATE() not in note.inner()
+    return note.cause not in NO_ACTION
 
 
 class SourceReport(Struct):
@@ -53,6 +77,8 @@ class SourceReport(Struct):
     fetched_at: str | None = None
     """When the published data was fetched."""
     stale_hours: float | None = None
+    note: Note | None = None
+    """What `error` puts into English, where that is our own sentence."""
 
 
 class OutputReport(Struct):
@@ -63,12 +89,15 @@ class OutputReport(Struct):
     exported: int = 0
     """The events in what now stands published."""
     published_at: str | None = None
+    note: Note | None = None
 
 
 class Example(Struct):
     source: str
     id: str
     title: str
+    differences: list[Difference] = field(default_factory=list)
+    """Of one that has changed."""
 
 
 class Changes(Struct):
@@ -100,24 +129,22 @@ class Report(Struct):
     def to_json(self) -> str:
         return msgspec.json.encode(self).decode()
 
-    def problems(self) -> list[str]:
+    def left_out(self) -> int:
+        """How many events the public lacks until somebody acts."""
+        return len({(one.source, one.id) for one in self.omitted if one.needs_action})
+
+    def problems(self, language: str = "en") -> list[str]:
         """One sentence for each thing that failed or was held."""
+        say = Translator(language)
         found = [self.error] if self.error else []
-        for source in self.sources:
-            if source.error:
-                stands = "It has no earlier data."
-                if source.fetched_at:
-                    age = age_text(source.stale_hours or 0)
-                    stands = f"Its last good data, of {source.fetched_at} ({age} old), stands."
-                found.append(
-                    f"Source {source.name} {_verb(source.status)}: {_stop(source.error)} {stands}"
-                )
-        for output in self.outputs:
-            if output.error:
-                stands = f" That of {output.published_at} stands." if output.published_at else ""
-                found.append(
-                    f"Output {output.name} {_verb(output.status)}: {_stop(output.error)}{stands}"
-                )
+        found += (
+            f"{_failure(one, say)} {_what_stands(one, say)}" for one in self.sources if one.error
+        )
+        for output in (one for one in self.outputs if one.error):
+            stands = output.published_at and say(
+                Phrase.LAST_OUTPUT_STANDS, date=output.published_at
+            )
+            found.append(" ".join(filter(None, (_failure(output, say), stands))))
         return found
 
     def raise_for_status(self) -> None:
@@ -128,15 +155,27 @@ class Report(Struct):
             raise kind(" ".join(self.problems()))
 
 
-def age_text(hours: float) -> str:
+def mishap(of: SourceReport | OutputReport, say: Translator) -> str:
+    if isinstance(of, SourceReport):
+        return say(
+            Phrase.SOURCE_HELD if of.status == "held" else Phrase.SOURCE_FAILED, name=of.name
+        )
+    return say(Phrase.OUTPUT_HELD if of.status == "held" else Phrase.OUTPUT_FAILED, name=of.name)
+
+
+def _failure(of: SourceReport | OutputReport, say: Translator) -> str:
+    why = say.sentence(of.note) if of.note else of.error or ""
+    stop = "" if why.endswith((".", "?", "!")) else "."
+    return say(Phrase.LABELLED, label=mishap(of, say), text=why + stop)
+
+
+def _what_stands(source: SourceReport, say: Translator) -> str:
+    if not source.fetched_at:
+        return say(Phrase.NO_EARLIER_DATA)
+    hours = max(source.stale_hours or 0, 0)
+    age = say(Phrase.MINUTES, count=round(hours * 60))
     if hours >= 48:
-        return f"{hours / 24:.0f} days"
-    return f"{hours:.0f} hours" if hours >= 2 else f"{max(hours, 0) * 60:.0f} minutes"
-
-
-def _verb(status: str) -> str:
-    return "is held" if status == "held" else "failed"
-
-
-def _stop(text: str) -> str:
-    return text if text.endswith((".", "?", "!")) else f"{text}."
+        age = say(Phrase.DAYS, count=round(hours / 24))
+    elif hours >= 2:
+        age = say(Phrase.HOURS, count=round(hours))
+    return say(Phrase.LAST_DATA_STANDS, date=source.fetched_at, age=age)

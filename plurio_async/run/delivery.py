@@ -4,9 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import Held, StoreError
+from ..model import Reason
 from ..outputs.contract import Destination
 from ..outputs.edition import Edition
-from ..publish.guard import FORCE
+from ..publish.guard import Guarded
 from ..publish.refresh import Refresh
 from ..publish.selection import Selection
 from ..publish.standing_files import Doubt
@@ -58,15 +59,14 @@ class Delivery:
 
     def _spare_what_stands(self) -> None:
         """Raises Held if the public may have events that the store does not."""
-        why = "The store did not write what is published, and"
         for source in self._state.report.sources:
             outdated = self._doubt is Doubt.OUTDATED and source.status != "published"
             empty = source.status == "published" and not source.rows
             lacking = outdated or empty or not source.fetched_at
             if source.name in self._selection.sources and lacking:
-                raise Held(f"{why} it lacks the current events of {source.name}. {FORCE}")
+                raise Guarded(Reason.STORE_LACKS_A_SOURCE(source=source.name))
         if self._doubt is Doubt.NEVER_DELIVERED and not self._exported:
-            raise Held(f"{why} it has no event to put in its place. {FORCE}")
+            raise Guarded(Reason.STORE_IS_EMPTY())
 
     async def deliver(self) -> None:
         assert self._parts
@@ -96,6 +96,7 @@ class Delivery:
         state, output = self._state, self._output
         if error:
             output.error = state.describe_failure(f"output {output.name}", error)
+            output.note = error.note if isinstance(error, Guarded) else None
             if output.status != "published":  # or else only the store's note of that failed
                 output.status = "held" if isinstance(error, Held) else "failed"
         if state.report.dry_run:

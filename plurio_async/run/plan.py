@@ -65,6 +65,9 @@ class Plan:
     ahead: bool
     """Whether `now` is later than the clock."""
 
+    def rules(self) -> dict[str, Rules]:
+        return {name: source.rules for name, source in self.sources.items()}
+
     @property
     def judge(self) -> Judge:
         return Judge(self.config.guard, self.now, bool(self.options.get("force")), self.ahead)

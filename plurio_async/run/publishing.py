@@ -12,6 +12,7 @@ from ..publish.selection import Selection
 from ..publish.standing_files import Doubt, check_files
 from ..report.findings import Choices, add_changes, add_copy_findings, add_findings, count_source
 from ..report.results import OutputReport, SourceReport
+from ..report.unused_corrections import unused_corrections
 from ..store import history, last_delivery, losses
 from ..store.db import begin_dry_run, transaction
 from ..store.parts import drop_all_but
@@ -101,7 +102,7 @@ async def publish(state: RunState, harvested: list[SourceReport], opened: Opened
     if not choices:
         everything = Selection.of(snapshot.sources, None, None)
         choices.append(Choices(None, everything, amend(copies, everything.takes)))
-    add_copy_findings(report, copies, choices)
+    add_copy_findings(report, copies, choices, plan.now)
     state.workers.stop()  # delivering needs their memory and their cores
     for delivery in deliveries:
         await delivery.deliver()
@@ -141,6 +142,7 @@ def _publish_sources(
     if not due:
         return _Published(snapshot, [], doubts)
     add_findings(report, snapshot, plan.outputs.values())
+    report.notes += unused_corrections(db, state.corrections, plan.rules())
     add_changes(report, snapshot, last_reported)
     return _Published(snapshot, find_copies(snapshot), doubts)
 
@@ -157,5 +159,5 @@ def _promote(db: Db, state: RunState, harvested: list[SourceReport]) -> None:
         state.note(promotion.notes.get(source.name, []), source=source.name)
     report.sources += (SourceReport(name) for name in promotion.held if name not in plan.sources)
     for source in report.sources:
-        if why := promotion.held.get(source.name):
-            source.status, source.error = "held", why
+        if hold := promotion.held.get(source.name):
+            source.status, source.error, source.note = "held", str(hold), hold.note

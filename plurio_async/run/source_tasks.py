@@ -8,6 +8,7 @@ from ..harvesting.build import BuildEvents
 from ..harvesting.intake import Intake
 from ..harvesting.offline import StoredReader
 from ..harvesting.workbench import Workbench
+from ..model import Unreadable, sentence
 from ..report.results import SourceReport
 from ..sources.contract import Context, Reader
 from ..sources.deadline import Deadline
@@ -15,6 +16,7 @@ from ..sources.downloads import Downloads, folder_of, forget_sources
 from ..store import pending, published
 from ..support.progress import Progress
 from ..support.threads import Threads
+from .correcting import load_corrections
 from .state import RunState, is_the_stores
 
 
@@ -26,6 +28,12 @@ async def harvest_sources(state: RunState) -> list[SourceReport]:
     fetched = [source for source in state.report.sources if source.name in plan.fetched]
     if not state.report.dry_run:
         forget_sources(plan.config.store, keep=plan.sources)
+    try:
+        state.corrections = await load_corrections(state)
+    except Unreadable as error:
+        for source in fetched:
+            source.status, source.error, source.note = "failed", sentence(error.why), error.why
+        return []
     async with anyio.create_task_group() as group:
         for source in fetched:
             group.start_soon(_try_source, state, source)
@@ -56,7 +64,8 @@ async def _harvest_source(state: RunState, source: SourceReport) -> None:
         return settings.reader(context)
 
     passwords = plan.config.passwords if plan.pipes else ()
-    build = BuildEvents(rules, plan.now.date(), plan.pipes, passwords)
+    corrections = state.corrections.of_source(name)
+    build = BuildEvents(rules, plan.now.date(), plan.pipes, passwords, corrections)
     was_published = bool(await state.store.run(published.stored_columns, name))
     with Threads() as reading, Threads(workers.count) as building:
         http, deadline = state.http.for_a_source(settings.user_agent), Deadline()
@@ -73,7 +82,7 @@ async def _harvest_source(state: RunState, source: SourceReport) -> None:
             scanned,
             was_published,
         )
-        bench = Workbench(rules, fingerprint, state.store, workers, building)
+        bench = Workbench(rules, fingerprint, corrections, state.store, workers, building)
         async with (
             context.deadline.within(settings.patience()),
             aclosing(await reading.run(make_reader)) as reader,

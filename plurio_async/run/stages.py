@@ -2,12 +2,14 @@
 
 import logging
 import time
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import AsyncExitStack, aclosing
+from typing import NamedTuple
 
 from ..config import Config
-from ..errors import StoreBusy, StoreError, describe
+from ..errors import StoreBusy, describe
 from ..model import causes
 from ..model.values import printable
+from ..report.news import News
 from ..report.results import Report, SourceReport
 from ..report.summary import headline
 from ..store import history, undo
@@ -16,13 +18,19 @@ from ..support.http import Http
 from ..support.progress import Tell
 from ..support.threads import Threads
 from ..support.workers import Workers
-from . import mailing
+from .mailing import Postman, due_news
 from .plan import Options, Plan, make_plan
 from .publishing import open_outputs, publish
 from .source_tasks import harvest_sources
 from .state import RunState
 
 log = logging.getLogger(__name__)
+
+
+class _Ended(NamedTuple):
+    state: RunState
+    news: list[News]
+    """For each audience that is to get a mail."""
 
 
 async def run_stages(config: Config, options: Options, tell: Tell) -> Report:
@@ -33,11 +41,11 @@ async def run_stages(config: Config, options: Options, tell: Tell) -> Report:
         report = Report(plan.now.isoformat(), bool(options.get("dry_run")))
         report.sources = [SourceReport(name) for name in plan.sources]
         async with AsyncExitStack() as stack:
-            number = None
+            ended = None
             try:
                 opening = opened(config.store, rehearsed_at=plan.now if report.dry_run else None)
                 store = await stack.enter_async_context(opening)
-                number = await _with_the_store(plan, store, report, tell)
+                ended = await _with_the_store(plan, store, report, tell)
             except StoreBusy:
                 raise
             except Exception as error:
@@ -45,20 +53,17 @@ async def run_stages(config: Config, options: Options, tell: Tell) -> Report:
                 report.error = config.scrub(describe(error))
                 _conclude(report)
             report.seconds = round(time.monotonic() - started, 2)
-            due = mailing.is_due(config, report)
-            if due and await mailing.mail_report(config, report, threads, tell) and number:
-                with suppress(StoreError):  # the next mail then repeats this one's news
-                    await store.run(history.record_mailed, number)
+            postman = Postman(config, report, threads, tell)
+            await (postman.send_news(ended.news, ended.state) if ended else postman.send_failure())
     problems = report.problems() + [
-        note.reason for note in report.notes[-1:] if note.cause == causes.MAIL
+        note.reason for note in report.notes if note.cause == causes.MAIL
     ]
     line = printable(" ".join([f"{headline(report)} in {report.seconds} s.", *problems]))
     log.info("%s", line, extra={"exit_code": report.exit_code})
     return report
 
 
-async def _with_the_store(plan: Plan, store: StoreThread, report: Report, tell: Tell) -> int:
-    """Returns the run's number."""
+async def _with_the_store(plan: Plan, store: StoreThread, report: Report, tell: Tell) -> _Ended:
     await store.run_alone(undo.start_run, plan.now, plan.ahead, report.dry_run)
     number = await store.run(history.next_run)
     report.after_lost_mail = bool(plan.config.mail) and await store.run(history.owes_a_mail)
@@ -73,16 +78,17 @@ async def _with_the_store(plan: Plan, store: StoreThread, report: Report, tell: 
             harvested = await harvest_sources(state)
             await publish(state, harvested, outputs)
     _conclude(report)
+    news = await store.run(due_news, state)
     if not report.dry_run:
         ending = history.Ending(
             exit_code=report.exit_code,
             exported=report.exported,
-            omitted=len(report.omitted),
+            omitted=report.left_out(),
             problems=" ".join(report.problems()) or None,
-            told=not mailing.is_due(plan.config, report),
+            told=all(one.source for one in news),
         )
         await store.run(history.record_end, number, ending)
-    return number
+    return _Ended(state, news)
 
 
 def _conclude(report: Report) -> None:

@@ -72,6 +72,7 @@ class SourceSettings(Settings, kw_only=True, frozen=True):
     month_first: bool | None = None
     user_agent: HeaderValue | None = None
     authority: Text | None = None
+    mail_to: Text | list[Text] | None = None
     event_id: Text = "{source}-event-{id}"
     place_id: Text = "{source}-place-{id}"
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from ..support.sqlite import Db, scalar
-from . import feed, losses, pending, records, undo
+from . import edits, feed, losses, pending, records, undo
 from .db import stamp, transaction
 
 
@@ -77,6 +77,7 @@ def prune(db: Db, now: datetime, keep_days: int) -> None:
     before = stamp(now - timedelta(keep_days))
     _erase(db, "deleted_at < ?", before)
     feed.prune(db, keep_days)
+    edits.forget_until(db, last_reported_run(db))
     db.execute(
         """DELETE FROM runs WHERE as_of < ?
         AND id < (SELECT coalesce(max(id), 0) FROM runs WHERE exit_code = 0 AND told)""",
@@ -116,6 +117,7 @@ def reset(db: Db, sources: Sequence[str], hard: bool, now: datetime) -> int:
             count += scalar(db, sql, (source,))
             if hard:
                 _erase(db, "source = ?", source)
+            db.execute("DELETE FROM edits WHERE source = ?", (source,))
             retire(db, source, last_reported_run(db), now)
             feed.delete_source(db, source)
             pending.forbid_reuse(db, source)

@@ -14,7 +14,7 @@ from msgspec.structs import astuple
 from ..model import DAY, Note, wall_seconds
 from ..support.sqlite import Db, as_json, insert, scalar, stream
 from .db import UPCOMING, on_the_wall, transaction
-from .published import Snapshot
+from .published import NEXT_DAY, Snapshot
 from .rendered import Piece, Rendered, StoredPart
 from .versions import StoredEvents, decode_notes
 
@@ -25,6 +25,7 @@ class NotedPart(NamedTuple):
     title: str
     in_charge: str
     omitted: bool
+    next_day: str | None
     notes: list[Note]
 
 
@@ -110,14 +111,16 @@ class Parts:
     def noted(self) -> Iterator[NotedPart]:
         for source in self.sources:
             cursor = self.db.execute(
-                """SELECT p.key, v.title, p.in_charge, p.content IS NULL, p.notes
+                f"""SELECT p.source, p.key, v.title, p.in_charge, p.content IS NULL,
+                    {NEXT_DAY}, p.notes
                 FROM parts p INDEXED BY noted_parts
                 CROSS JOIN records r USING (source, key) CROSS JOIN versions v ON v.id = r.version
-                WHERE output = ? AND p.source = ? AND p.notes NOT NULL ORDER BY p.key""",
-                (self.output, source),
+                WHERE output = :output AND p.source = :source AND p.notes NOT NULL
+                ORDER BY p.key""",
+                self._given | {"source": source},
             )
-            for key, title, in_charge, omitted, notes in stream(cursor):
-                yield NotedPart(source, key, title, in_charge, omitted, decode_notes(notes))
+            for *facts, notes in stream(cursor):
+                yield NotedPart._make([*facts, decode_notes(notes)])
 
     def _column(self, name: str) -> Iterator[bytes]:
         """Of each part that has a value, in the order of the sources and then of the keys."""

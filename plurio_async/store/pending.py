@@ -1,7 +1,7 @@
 """A run's work while it is pending: what can be reused, and what is new."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from itertools import islice
 from operator import attrgetter, itemgetter
@@ -83,13 +83,15 @@ def mentioned_by_reused(db: Db, source: str) -> set[int]:
     return digests
 
 
-def give_up_outdated(db: Db, source: str, outdated: set[int]) -> list[int]:
-    """Stop reusing the versions into which one of these lookups went.
+def give_up_outdated(
+    db: Db, source: str, is_outdated: Callable[[str, Sequence[int]], bool]
+) -> list[int]:
+    """Stop reusing some versions. Each is judged by its key and the lookups that went into it.
 
     Returns the ids of those whose rows must be built again.
     """
-    rows = stream(db.execute(f"SELECT id, mentioned FROM {_REUSED}", (source,)))
-    ids = (as_json([n for n, mentioned in rows if not outdated.isdisjoint(array("q", mentioned))]),)
+    rows = stream(db.execute(f"SELECT id, key, mentioned FROM {_REUSED}", (source,)))
+    ids = (as_json([n for n, key, mentioned in rows if is_outdated(key, array("q", mentioned))]),)
     db.execute(f"DELETE FROM seen WHERE id {_AMONG}", ids)
     # An earlier run that was held or stopped may have built the row anew already.
     lacking = db.execute(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from itertools import chain, groupby, starmap
 from operator import itemgetter
@@ -12,17 +12,29 @@ import msgspec
 
 from ..model import Event, Kind, Note, State
 from ..model.values import Row, fold
+from ..pipes.rules import Rules
 from ..support.packing import unpack
 from ..support.sqlite import Db, as_json, scalar, stream
 from ..support.stopping import checkpoint
 from .db import UPCOMING, on_the_wall, standing
 from .published_entries import Entries
-from .versions import StoredEvent, StoredEvents, decode_notes
+from .versions import StoredEvent, StoredEvents, decode_event, decode_notes
 
 _BATCH_EVENTS, _BATCH_BYTES = 256, 2**18
 _EVENTS = """SELECT r.key, r.change, r.changed_at, r.ends, v.links, b.data FROM records r
     CROSS JOIN versions v ON v.id = r.version CROSS JOIN bodies b ON b.id = r.version
     WHERE r.source = :source"""
+
+
+NEXT_DAY = """iif(r.starts > :now, date(r.starts, 'unixepoch'),
+    next_day((SELECT data FROM bodies WHERE id = r.version AND r.starts NOT NULL), :now))"""
+"""Of the record `r`, in ISO form; NULL if it has none to come."""
+
+
+def _next_day(data: bytes | None, now: int) -> str | None:
+    today = date(1970, 1, 1) + timedelta(seconds=now)
+    to_come = (one for one in decode_event(data).dates if one.over() > now) if data else ()
+    return next((str(max(one.first, today)) for one in to_come), None)
 
 
 class NotedRecord(NamedTuple):
@@ -31,6 +43,7 @@ class NotedRecord(NamedTuple):
     state: State
     standing: str
     in_charge: str
+    next_day: str | None
     notes: list[Note]
 
 
@@ -40,6 +53,7 @@ class Use(NamedTuple):
     source: str
     key: str
     title: str
+    next_day: str | None
     ref: int
 
 
@@ -55,6 +69,7 @@ class Snapshot:
     ) -> None:
         self.db, self.sources, self._place_aliases = db, list(sources), place_aliases or {}
         self.now = now
+        db.create_function("next_day", 2, _next_day, deterministic=True)
         self._given = {"now": on_the_wall(now), "sources": as_json(self.sources)}
 
     def _rows(self, sql: str, **given: object) -> Iterator[Any]:
@@ -110,22 +125,22 @@ class Snapshot:
     def noted(self, source: str) -> Iterator[NotedRecord]:
         """The records that have notes and have not ended."""
         rows = self._rows(
-            f"""SELECT r.key, v.title, r.state, {standing("r")}, v.in_charge, v.notes
+            f"""SELECT r.key, v.title, r.state, {standing("r")}, v.in_charge, {NEXT_DAY}, v.notes
             FROM versions v CROSS JOIN records r USING (source, key)
             WHERE v.notes NOT NULL AND v.source = :source AND r.version = v.id
             AND r.deleted_at IS NULL AND (r.ends IS NULL OR r.ends > :now OR NOT r.sure)
             ORDER BY r.key""",
             source=source,
         )
-        for key, title, state, its_standing, in_charge, notes in rows:
-            yield NotedRecord(key, title, state, its_standing, in_charge, decode_notes(notes))
+        for *facts, notes in rows:
+            yield NotedRecord._make([*facts, decode_notes(notes)])
 
     def uses(self, refs: Iterable[int]) -> Iterator[Use]:
         """Of these entries, in the order of the sources and then of the keys."""
         wanted = as_json(list(refs))
         for source in self.sources:
             rows = self._rows(
-                f"""SELECT r.source, r.key, v.title, link.atom FROM records r
+                f"""SELECT r.source, r.key, v.title, {NEXT_DAY}, link.atom FROM records r
                 CROSS JOIN versions v ON v.id = r.version, json_tree(v.links) link
                 WHERE r.source = :source AND {UPCOMING}
                 AND link.atom IN (SELECT value FROM json_each(:wanted)) ORDER BY r.key""",
@@ -160,10 +175,9 @@ class Snapshot:
         return range(int(first), int(last) + 1) if first else range(0)
 
     def changes(self, kind: str, after_run: int, most: int) -> tuple[int, list[tuple[str, ...]]]:
-        """How many upcoming events are "new", "changed" or "gone", and the first few."""
+        """How many upcoming events are "new" or "gone", and the first few."""
         condition = {
             "new": "r.since > :run AND r.ends > :now",
-            "changed": "r.run > :run AND r.since <= :run AND r.ends > :now",
             "gone": "r.since IS NULL AND r.gone > :run",
         }[kind]
         ((count,),) = self._rows(f"SELECT count(*) FROM records r WHERE {condition}", run=after_run)
@@ -201,3 +215,9 @@ def stored_rows(db: Db, source: str) -> Iterator[Row]:
     )
     for (raw,) in stream(cursor):
         yield from unpack(raw) or [()]
+
+
+def has_these_columns(db: Db, rules: Rules) -> bool:
+    """Whether the source's stored rows fit its present settings."""
+    wanted = {kind: list(table.columns) for kind, table in rules.maps.items()}
+    return stored_columns(db, rules.source) == wanted

@@ -13,7 +13,17 @@ from ..support.sqlite import Db, scalar
 from . import records
 from .db import stamp, transaction
 
-_TABLES = ("runs", "sources", "records", "pending", "versions", "bodies", "lookups", "losses")
+_TABLES = (
+    "runs",
+    "sources",
+    "records",
+    "pending",
+    "versions",
+    "bodies",
+    "lookups",
+    "losses",
+    "edits",
+)
 
 
 def _is_kept(db: Db) -> bool:

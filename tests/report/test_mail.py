@@ -1,17 +1,10 @@
-import csv
-import io
-
 import pytest
 import trustme
 
 from plurio_async.model import causes
 from tests.support.site import causes as causes_of
 from tests.support.site import night
-from tests.support.smtp import mail_server
-
-
-def body(message, kind="plain"):
-    return message.get_body((kind,)).get_content()
+from tests.support.smtp import attached, attached_rows, body, mail_server
 
 
 def test_a_nights_mail(site):
@@ -28,14 +21,17 @@ def test_a_nights_mail(site):
         site.run(dry_run=True)
         site.run()
     (message,) = inbox.messages
-    assert message["Subject"].startswith("[plurio] Published: 3 events, 1 left out (Musée")
+    assert message["Subject"].startswith(
+        "[plurio] Published: 3 events, 1 left out, 2 new problems (Musée"
+    )
     assert (message["Bcc"], bool(message["Date"] and message["Message-ID"])) == (None, True)
     for expected in (
         "1 new, 1 changed, 1 gone",
-        "no readable start (1)",
-        "Remedy: Write a full date",
+        "Left out",
+        "Write a full date",
         "in charge: Anne Muster",
-        "known by name alone",
+        "known by name alone (1)",
+        "dates 2031-05-10 → 2031-06-01",
     ):
         assert expected in body(message)
         assert expected in body(message, "html").replace("\r\n", "")
@@ -47,10 +43,9 @@ def test_ten_thousand_omissions_stay_readable(site):
     with mail_server(site) as inbox:
         site.run()
     text = body(inbox.messages[0])
-    assert (text.count("The start is empty"), "9,980 more in the attachment" in text) == (20, True)
-    (attachment,) = inbox.messages[0].iter_attachments()
-    rows = list(csv.DictReader(attachment.get_content().splitlines()))
-    assert (len(rows), rows[0]["title"]) == (10_000, "'=1+1")
+    assert len(text.split()) < 500
+    assert f"The attachment has {10_000 - text.count('The start is empty'):,} more" in text
+    assert len(attached_rows(inbox.messages[0])) == 10_000
 
 
 def test_failures_are_mailed_and_quiet_nights_need_not_be(site):
@@ -116,16 +111,16 @@ def test_what_a_dead_server_swallowed_is_in_the_next_mail(site, when):
     assert ("Night 1" in text, len(inbox.messages)) == (True, 1 + (when == "always"))
 
 
-@pytest.mark.parametrize("delimiter", ",;\t")
-def test_the_attachment_has_no_formula_however_it_is_split(site, delimiter):
-    titles = ("=1+1", "a;=1+1", 'a;"=1+1', "a; @SUM(1)", "a,b;-1", "a;;+1")
-    site.add("events", *({"id": f"={n}", "title": t, "start": t} for n, t in enumerate(titles)))
+def test_the_attachments_cells_are_text_so_excel_neither_runs_nor_changes_them(site):
+    typed = ("=1+1", "007", "6-8", "12345678901234567890", "http://example.org", "{=A1}")
+    site.add("events", *({"id": one, "title": one, "start": one} for one in typed))
     with mail_server(site) as inbox:
         site.run()
-    (attachment,) = inbox.messages[0].iter_attachments()
-    rows = list(csv.reader(io.StringIO(attachment.get_content()), delimiter=delimiter))
-    assert len(rows) > len(titles)
-    assert not [cell for row in rows for cell in row if cell.lstrip(' "').startswith(tuple("=+-@"))]
+    _, *rows = attached(inbox.messages[0]).active.rows
+    assert {(cell.data_type, cell.number_format) for row in rows for cell in row if cell.value} == {
+        ("s", "@")
+    }
+    assert {(row[1].value, row[4].value) for row in rows} == {(one, one) for one in typed}
 
 
 @pytest.mark.parametrize("broken", [False, True])

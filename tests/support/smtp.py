@@ -2,9 +2,11 @@
 
 import email
 import email.policy
+import io
 import ssl
 from contextlib import contextmanager
 
+import openpyxl
 import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
@@ -68,3 +70,17 @@ def mail_server(site, tls=False, certificate=True):
         yield inbox
     finally:
         server.stop()
+
+
+def body(message, kind="plain"):
+    return message.get_body((kind,)).get_content()
+
+
+def attached(message):
+    (attachment,) = message.iter_attachments()
+    return openpyxl.load_workbook(io.BytesIO(attachment.get_content()))
+
+
+def attached_rows(message):
+    headings, *rows = attached(message).active.values
+    return [dict(zip(headings, row, strict=True)) for row in rows]

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from ...model import Note, Reason, Unreadable, causes
 from ...model.labelled import InLanguage
+from ...model.reasons import both
 from ...model.values import Row, Value, excerpt
 from ...pipes.fieldmap import FieldMap, is_supplied
 from ..mapping import PROBLEM, REMARKS
@@ -88,7 +89,7 @@ class RecordReader:
                 why, name = error.why, excerpt(column)
                 note = Reason.CELL_UNREADABLE(column=name, why=why, cause=causes.BAD_EXPRESSION)
                 if self._purpose(column) is Purpose.JUDGED:
-                    problem = note
+                    problem = both(problem, note)
                 else:
                     remarks.append(note)
         cells[self._problem], cells[self._remarks] = problem, tuple(remarks) or None

@@ -91,11 +91,14 @@ class CalendarReader(Reader):
             try:
                 series = self._series(uid, entries)
             except (Unreadable, OverflowError) as error:
+                # With its texts, so that a correction of its start is enough to publish it.
+                master = min(entries, key=lambda entry: "RECURRENCE-ID" in entry.event)
                 public = all(is_public(entry.event) for entry in entries)
-                title = text_of(entries[0].event, "SUMMARY") if public else None
+                event = master.event | self._shared[master.calendar]
+                texts = self._texts(event, []) if public else {"published": False}
                 why = error.why if isinstance(error, Unreadable) else Reason.CALENDAR_OVERFLOW()
                 problem = Reason.CALENDAR_ENTRY(line=entries[0].line, why=why)
-                series = [{"id": uid, "title": title, "problem": problem}]
+                series = [texts | {"id": uid, "problem": problem}]
             yield from (tuple(map(fields.get, names)) for fields in series)
 
     def _series(self, uid: str, entries: list[Revision]) -> list[Fields]:
@@ -120,10 +123,12 @@ class CalendarReader(Reader):
         dates["recurrence"] = showing.recurrence
         if not is_public(event):
             return dates | {"published": False}  # its texts stay out of the store too
-        notes = [*remarks, remark] if remark else [*remarks]
+        return dates | self._texts(event, [*remarks, remark] if remark else [*remarks])
+
+    def _texts(self, event: Properties, notes: list[Note]) -> Fields:
         as_typed = self.settings.events.description_format is not None
         categories = (split_on_unescaped_comma(value) for _, value in event.get("CATEGORIES", ()))
-        return dates | {
+        return {
             "title": unescaped(text_of(event, "SUMMARY")),
             "description": description(event, as_typed, notes),
             "cancelled": is_cancelled(event),

@@ -10,7 +10,7 @@ from ...model.values import Row
 from ...pipes.fieldmap import FieldMap
 from ..mapping import LINK_BASE, REMARKS
 from ..wikipages.braces import Piece
-from ..wikipages.columns import PAGE_ID, PAGE_TITLE
+from ..wikipages.columns import PAGE, PAGE_ID, PAGE_TITLE
 from ..wikipages.facts import Values, read_facts
 from ..wikipages.recurring import argument, listed
 from ..wikipages.rows import Cells, EventRows, Subobject, subobject_name
@@ -57,6 +57,7 @@ def own_cells(result: Json, page: PageSource, link_base: str) -> Cells:
     return {
         PAGE_ID: page.id and (f"{page.id}#{name}" if name else page.id),
         PAGE_TITLE: f"{title}: {name}" if name else title,
+        PAGE: page_title(result),
         LINK_BASE: link_base,
     }
 

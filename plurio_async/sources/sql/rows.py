@@ -1,6 +1,7 @@
 """Rows from the cells that are wanted. A cell that cannot be read costs only its row."""
 
 from ...model import Note, Reason, Unreadable, causes
+from ...model.reasons import both
 from ...model.values import Row, Value, excerpt
 from ..mapping import PROBLEM
 from .connection import Pick
@@ -45,7 +46,7 @@ class RowReader:
                 elif type(cell) is Refusal:
                     raise Unreadable(Reason.CELL_REFUSED(state=cell.state))
             except Unreadable as error:
-                problem = problem or self._problem(position, error.why)
+                problem = both(problem, self._problem(position, error.why))
         values.append(problem)
         return values
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Collection
 from datetime import date, datetime, time, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ...model import DAY, Note, Reason
+from ...model.reasons import both
 from ...model.values import Row, Value, as_text, excerpt, filled
 from ...pipes.fieldmap import FieldMap, column_key, is_supplied
 from ..mapping import PROBLEM, REMARKS
@@ -41,7 +42,7 @@ class CellReader:
         self._columns = []
         for position, name in enumerate(table.columns):
             if not is_supplied(name):
-                fields = _fields_of(name, table)
+                fields = set(table.fields_of(name))
                 self._columns.append(_MappedColumn(position, name, fields, self._restating(fields)))
 
     def _restating(self, fields: set[str]) -> Callable[[Value], Value] | None:
@@ -67,7 +68,7 @@ class CellReader:
             if type(cell) is BadCell:
                 note = Reason.CELL_UNREADABLE(column=excerpt(name), why=cell.why)
                 if fields & self._decisive or column_key(name) in self._filtering:
-                    values[self._problem] = values[self._problem] or note
+                    values[self._problem] = both(cast(Note | None, values[self._problem]), note)
                 else:
                     remarks.append(note)
                 cell = None
@@ -82,15 +83,6 @@ class CellReader:
         if _DAY_NUMBER.fullmatch(text):
             return self._epoch + timedelta(minutes=round(float(text.replace(",", ".")) * 1440))
         return cell
-
-
-def _fields_of(column: str, table: FieldMap) -> set[str]:
-    translated = ((name, one) for name, texts in table.translated.items() for one in texts.values())
-    return {
-        field
-        for field, columns in (*table.fields.items(), *translated)
-        if column_key(column) in map(column_key, columns.names)
-    }
 
 
 def _marked(text: str) -> Value:

@@ -13,7 +13,7 @@ from ..contract import Reader, Send
 from ..fetching import suffix
 from ..files import source_file
 from ..mapping import LINK_BASE, PROBLEM
-from ..wikipages.columns import FREE_TEXT, PAGE_ID, PAGE_TITLE
+from ..wikipages.columns import FREE_TEXT, PAGE, PAGE_ID, PAGE_TITLE
 from ..wikipages.dates import WikiDates
 from ..wikipages.facts import Values, template_key
 from ..wikipages.form import Form
@@ -146,6 +146,7 @@ class DumpReader(Reader):
         cells = self._cells(kind, page, values, page.categories) | {
             PAGE_ID: page.id,
             PAGE_TITLE: page.shown or self._site.without_prefix(page.title),
+            PAGE: page.title,
             LINK_BASE: self._link_base,
         }
         if page.text:

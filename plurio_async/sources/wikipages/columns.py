@@ -6,6 +6,8 @@ from ..contract import Mapped
 from ..mapping import LINK_BASE, PROBLEM, REMARKS
 
 PAGE_ID, PAGE_TITLE, RULE = map(supplied, ("page id", "page title", "rule"))
+PAGE = supplied("page")
+"""Its full name, as links have it. The title may differ."""
 FREE_TEXT = "#text"
 """What users map for a page's prose. No property can have this name."""
 
@@ -16,6 +18,7 @@ def with_page_columns(kind: Kind, configured: Mapped) -> Mapped:
         "id": [PAGE_ID],
         "title" if kind == "events" else "name": [PAGE_TITLE],
         "link_base": [LINK_BASE],
+        "page": [PAGE],
         "problem": [PROBLEM],
     }
     if kind != "events":

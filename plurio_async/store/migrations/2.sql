@@ -189,6 +189,22 @@ CREATE TABLE feed (
     UNIQUE (output, id)
 );
 
+-- What the public would notice of a change to an upcoming event.
+CREATE TABLE edits (
+    run INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    differences TEXT NOT NULL,  -- JSON
+    PRIMARY KEY (run, source, key)
+) WITHOUT ROWID;
+
+-- The open problems that a delivered mail has told of.
+CREATE TABLE mailed (
+    audience TEXT NOT NULL,    -- a source with recipients of its own; empty for those of [mail]
+    problem INTEGER NOT NULL,  -- a digest
+    PRIMARY KEY (audience, problem)
+) WITHOUT ROWID;
+
 -- From here on, what format 1 held is carried over. Its pending work is dropped.
 
 INSERT INTO sources
