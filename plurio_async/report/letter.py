@@ -31,7 +31,7 @@ _MOST_CHANGES = 10
 """Of each kind. More new events than that are only counted."""
 
 
-class Details(NamedTuple):
+class StoredFacts(NamedTuple):
     """What only the store can tell."""
 
     pointers: Pointers
@@ -44,7 +44,9 @@ class _Shown(NamedTuple):
     """All that have the same cause and the same value. The item is of the soonest."""
 
 
-def compose(report: Report, news: News, details: Details | None, config: Config) -> EmailMessage:
+def compose(
+    report: Report, news: News, details: StoredFacts | None, config: Config
+) -> EmailMessage:
     settings = config.mail
     assert settings
     say = Translator(settings.language)
@@ -81,7 +83,7 @@ def _heading(report: Report, news: News, say: Translator) -> str:
 
 
 def _contents(
-    report: Report, news: News, details: Details | None, say: Translator
+    report: Report, news: News, details: StoredFacts | None, say: Translator
 ) -> dict[str, object]:
     shown = _chosen(news.new, details, say)
     troubles = (say.sentence(one.note) for one in news.troubles)
@@ -103,7 +105,7 @@ def _contents(
     }
 
 
-def _chosen(problems: list[Problem], details: Details | None, say: Translator) -> list[_Shown]:
+def _chosen(problems: list[Problem], details: StoredFacts | None, say: Translator) -> list[_Shown]:
     """As many as the mail has room for. Urgent ones get most of it, even if they are later."""
     groups: dict[object, list[Problem]] = {}
     for one in problems:

@@ -40,7 +40,7 @@ class Pointer(NamedTuple):
     link: str
 
 
-class _Subject(NamedTuple):
+class _Concerned(NamedTuple):
     kind: Kind
     id: str
     records: Sequence[Record]
@@ -76,19 +76,19 @@ class _SourcePointers:
             return self._to_its_place(subject, fields, note)
         return [self._pointer(subject, fields, note)]
 
-    def _subject(self, key: str) -> _Subject | None:
+    def _subject(self, key: str) -> _Concerned | None:
         if rows := raw_rows.of_event(self._db, self._rules.source, key):
-            return _Subject("events", key, list(map(self._rules.maps["events"].record, rows)))
+            return _Concerned("events", key, list(map(self._rules.maps["events"].record, rows)))
         noun, _, own_key = key.partition(" ")
         kind = next((kind for kind in NOUNS if NOUNS[kind] == noun), None)
         return self._entry(kind, own_key) if kind in self._rules.maps and kind else None
 
-    def _entry(self, kind: Kind, key: str) -> _Subject:
+    def _entry(self, kind: Kind, key: str) -> _Concerned:
         rows = lookups.published_rows(self._db, self._rules.source, kind, [key]).get(key, [])
         record = given_record(kind, key, rows, self._rules)
-        return _Subject(kind, entry_label(kind, key, self._rules), [record])
+        return _Concerned(kind, entry_label(kind, key, self._rules), [record])
 
-    def _to_its_place(self, event: _Subject, fields: Sequence[str], note: Note) -> list[Pointer]:
+    def _to_its_place(self, event: _Concerned, fields: Sequence[str], note: Note) -> list[Pointer]:
         """One correction there serves all the events at that place."""
         records = event.records
         if own := [one for one in self._corrections.around(event.id) if one.key == event.id]:
@@ -109,30 +109,30 @@ class _SourcePointers:
             pointers = [self._in_the_row_of(event, one) for one in pointers]
         return list({one.spot: one for one in pointers}.values())
 
-    def _in_the_row_of(self, event: _Subject, pointer: Pointer) -> Pointer:
+    def _in_the_row_of(self, event: _Concerned, pointer: Pointer) -> Pointer:
         assert pointer.spot
         record, name = event.records[0], FLAT_PLACE.get(pointer.spot.field, "place")
         column = self._column("events", record, Spot(name), pointer.value)
         return pointer._replace(column=column, row_number=record.row_number, link=_link(record))
 
-    def _pointer(self, subject: _Subject, fields: Sequence[str], note: Note) -> Pointer:
+    def _pointer(self, subject: _Concerned, fields: Sequence[str], note: Note) -> Pointer:
         records = subject.records
         if records[1:] and fields and fields[0] in DATE_FIELDS:
             records = [one for one in records if self._gives(one, note)] or records
         cells = self._cells[subject.kind]
-        held = [
-            _Held(record, spot, value)
+        candidates = [
+            _Candidate(record, spot, value)
             for field in fields
             if field in MAPPABLE[subject.kind]
             for record in records
             for spot in _spots(field, subject.kind, record)
             for value in _whole_and_each(cells.get(record, spot))
         ]
-        if not held:
+        if not candidates:
             return Pointer(subject.id, None, None, "", records[0].row_number, _link(records[0]))
         quoted = _quoted(note)
         record, spot, value = max(
-            held, key=lambda one: (quotable(one.value) in quoted, filled(one.value))
+            candidates, key=lambda one: (quotable(one.value) in quoted, filled(one.value))
         )
         column = self._column(subject.kind, record, spot, value)
         return Pointer(subject.id, spot, value, column, record.row_number, _link(record))
@@ -158,7 +158,7 @@ class _SourcePointers:
         return next(holding, columns[0] if columns else "")
 
 
-class _Held(NamedTuple):
+class _Candidate(NamedTuple):
     record: Record
     spot: Spot
     value: Value

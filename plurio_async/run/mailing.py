@@ -96,13 +96,13 @@ class Postman:
         return taken
 
     def _compose(self, db: Db | None, news: News, state: RunState | None) -> "EmailMessage":
-        from ..report.letter import Details, compose
+        from ..report.letter import StoredFacts, compose
         from ..report.pointers import Pointers
 
         details = None
         if db and state:
             pointers = Pointers(db, state.plan.rules(), state.corrections, state.plan.now.date())
-            details = Details(pointers, state.corrections)
+            details = StoredFacts(pointers, state.corrections)
         return compose(self.report, news, details, self.config)
 
 

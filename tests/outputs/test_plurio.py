@@ -119,7 +119,7 @@ def test_unmapped_categories_are_reported_once_with_a_count(site):
         ),
     )
     assert [note.reason for note in site.run().notes] == [
-        'The category "CAFÉ" of 2 events has no id and is left out.'
+        'The category "CAFÉ" of 2 events has no id and is not sent.'
     ]
     assert site.exported()["2"].findtext(".//agendaCategoryId") == "449"
 

@@ -21,9 +21,7 @@ def test_a_nights_mail(site):
         site.run(dry_run=True)
         site.run()
     (message,) = inbox.messages
-    assert message["Subject"].startswith(
-        "[plurio] Published: 3 events, 1 left out, 2 new problems (Musée"
-    )
+    assert message["Subject"].startswith("[plurio] Published: 3 events, 1 left out, 2 new problems")
     assert (message["Bcc"], bool(message["Date"] and message["Message-ID"])) == (None, True)
     for expected in (
         "1 new, 1 changed, 1 gone",

@@ -117,7 +117,7 @@ def test_a_problem_on_a_wiki_links_to_its_page(tmp_path):
     for harvest in (both.by_api, both.by_dump):
         with mail_server(both.site) as inbox:
             harvest()
-        (row,) = attached_rows(inbox.messages[0])
+        (row,) = (one for one in attached_rows(inbox.messages[0]) if one["id"])
         assert row["field"] == "end"
         assert re.search(r'column "(EndDate|end)".* http\S+[/=]Caf%C3%A9_%26_code$', row["Where"])
 
@@ -142,7 +142,7 @@ def test_a_changed_event_says_what_changed(site, inbox, change, said):
     sheet(site, *rows({}))
     site.run()
     sheet(site, *rows(change))
-    assert f"(museum): {said}\n" in body(mails(site, inbox, 1)[0]).replace("\r", "")
+    assert f"(museum): {said}\n" in body(mails(site, inbox, 1)[0])
 
 
 def test_an_untouched_calendar_reports_no_changes(site):

@@ -199,7 +199,8 @@ def test_a_hold_ends_with_the_events(site):
 
 def test_a_year_of_ordinary_life_is_never_held(site):
     """Seasons end and arrive, and shows are moved, cancelled and deleted."""
-    del site.settings["outputs"]["ical"]  # which waits a second between two changes of an event
+    for name in ("ical", "html"):  # their calendars wait a second between two changes of an event
+        del site.settings["outputs"][name]
     chance, first_id = random.Random(7), 1
     for number in range(365):
         today = night(number).date()

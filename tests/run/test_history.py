@@ -28,6 +28,7 @@ import plurio_async
 from plurio_async.outputs.plurio.faults import faults
 from plurio_async.outputs.plurio.schema import load_schema
 from tests.support import PLURIO
+from tests.support.agenda import crawl
 from tests.support.site import ENDLESS, LISTING, NOW, Site
 
 
@@ -122,10 +123,10 @@ class Nights(RuleBasedStateMachine):
         found = {}
         for node in json.loads(self.site.public()["events.jsonld"])["@graph"]:
             if node["eventStatus"].endswith("Scheduled"):
-                last = date.fromisoformat(node.get("endDate", node["startDate"])[:10])
-                found[node["identifier"]] = Shown(
-                    last, "T" in node["startDate"], "location" in node
-                )
+                days = node.get("eventSchedule", node)
+                last = date.fromisoformat(days.get("endDate", days["startDate"])[:10])
+                timed = "T" in days["startDate"] or "startTime" in days
+                found[node["identifier"]] = Shown(last, timed, "location" in node)
         return found
 
     def called_off(self):
@@ -273,6 +274,8 @@ def start_run(site, **options):
 
 def test_fifty_kills(site):
     site.with_all_outputs().add_many(1500, description="words " * 100)
+    site.sql("UPDATE events SET categories = 'talk' WHERE id <= 100")
+    site.settings["outputs"]["html"]["only_categories"] = ["talk"]
     site.run()
     chance, schema = random.Random(1), load_schema()
     span, killed = 0.3, 0
@@ -291,6 +294,7 @@ def test_fifty_kills(site):
         assert list(faults(site.xml, schema)) == []
         assert (site.folder / "out/agenda.ics").read_bytes().endswith(b"END:VCALENDAR\r\n")
         if killed % 5 == 0:
+            assert crawl(site.folder / "out/agenda.html")[1] == set()
             assert (site.run().exit_code, site.xml.read_bytes()) == (0, fresh_export(site))
     with closing(sqlite3.connect(site.config().store)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

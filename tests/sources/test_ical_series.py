@@ -257,8 +257,8 @@ def test_text_after_a_complete_calendar(site):
 @pytest.mark.parametrize(
     ("lines", "reason"),
     [
-        ("DTEND:None", '"None" is not a date. The end is left out.'),
-        ("DURATION:an hour", '"an hour" is not a duration. The end is left out.'),
+        ("DTEND:None", '"None" is not a date. The end is ignored.'),
+        ("DURATION:an hour", '"an hour" is not a duration. The end is ignored.'),
         (
             "DESCRIPTION:Dear all,\nsee you!",
             "Line 2: One of its lines is not an iCalendar property.",

@@ -244,7 +244,7 @@ def test_languages_as_databases_write_them(theatre):
     change(theatre, f"INSERT INTO translations VALUES {', '.join(rows)}")
     assert read(theatre)["3"].titles.keys() == {"de", "fr", "pt", "lb", "nl"}
     assert [note.reason for note in theatre.report.notes] == [
-        'The language "2" is unknown, so that translation is left out.'
+        'The language "2" is unknown, so that translation is ignored.'
     ]
 
 

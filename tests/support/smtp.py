@@ -73,7 +73,7 @@ def mail_server(site, tls=False, certificate=True):
 
 
 def body(message, kind="plain"):
-    return message.get_body((kind,)).get_content()
+    return message.get_body((kind,)).get_content().replace("\r\n", "\n")
 
 
 def attached(message):
