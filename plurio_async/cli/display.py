@@ -4,12 +4,15 @@ import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from ..report.results import Report
 from ..report.summary import changes_line, headline, no_action_line, sections, status_lines
 from ..support.progress import Progress
 from .shell import STATUS_STYLES, console, say
 
 PER_CAUSE = 5
+PER_KIND_SENT = 20
 _OUTCOME_STYLES = {0: "bold green", 1: "bold red", 3: "bold yellow"}
 
 
@@ -73,8 +76,24 @@ def show_findings(report: Report) -> None:
         say(line, style="dim")
 
 
+def show_what_would_be_sent(report: Report) -> None:
+    for output in report.outputs:
+        for verb, lines in asdict(output.sent).items() if output.sent else ():
+            if not lines:
+                continue
+            say()
+            say(f"Would be {verb} on {output.name} ({len(lines):,})", style="bold")
+            for line in lines[:PER_KIND_SENT]:
+                say(line, indent=2)
+            if more := len(lines[PER_KIND_SENT:]):
+                hint = "`plurio run --dry-run --json` lists them all"
+                say(f"… and {more:,} more; {hint}", style="dim", indent=2)
+
+
 def show_report(report: Report) -> None:
     show_findings(report)
+    if report.dry_run:
+        show_what_would_be_sent(report)
     say()
     lines = list(status_lines(report, Path.cwd()))
     width = max(len(name) for name, _, _ in lines) + 2

@@ -16,11 +16,20 @@ from ..report.results import SourceReport
 from ..run.plan import local_now
 from ..run.reading import all_sources
 from ..sources.downloads import forget_sources
-from ..store import history, last_delivery, views
-from ..store.db import check_unchanged, locked, open_for_reading, open_for_writing, store_errors
+from ..store import history, last_delivery, postings, views
+from ..store.db import (
+    check_unchanged,
+    locked,
+    on_the_wall,
+    open_for_reading,
+    open_for_writing,
+    store_errors,
+)
 from ..store.published import Snapshot
 from ..support.sqlite import Db
 from .shell import print_json, print_table, say
+
+_MOST_ROWS = 30
 
 
 @contextmanager
@@ -50,6 +59,11 @@ def status(config: Config, now: datetime | None, as_json: bool) -> int:
             "outputs": [
                 {"name": n, "exported": c, "published_at": at} for n, (at, c) in outputs.items()
             ],
+            "postings": [
+                _posting(one)
+                for name in config.outputs
+                for one in postings.upcoming(db, name, on_the_wall(moment))
+            ],
             "runs": views.recent_runs(db, 10),
         }
     if as_json:
@@ -58,9 +72,16 @@ def status(config: Config, now: datetime | None, as_json: bool) -> int:
     for title, rows in tables.items():
         if rows:
             say(title.capitalize(), style="bold underline")
-            print_table(list(rows[0]), [list(row.values()) for row in rows])
+            print_table(list(rows[0]), [list(row.values()) for row in rows[:_MOST_ROWS]])
+            if more := len(rows[_MOST_ROWS:]):
+                say(f"… and {more:,} more; `plurio status --json` lists them all", style="dim")
             say()
     return 0
+
+
+def _posting(one: postings.Posted) -> dict[str, Any]:
+    about = {"output": one.output, "source": one.source, "id": one.record, "title": one.title}
+    return about | {"day": one.day, "state": postings.STATES[one.state], "link": one.link}
 
 
 def explain(config: Config, source: str, key: str, now: datetime | None, as_json: bool) -> int:
@@ -78,6 +99,7 @@ def explain(config: Config, source: str, key: str, now: datetime | None, as_json
     sections |= {f"Raw row of {name}": row for name, row in found.referred.items()}
     sections["Corrections"] = found.corrections
     sections |= {"Read as": found.normalised, "Notes": found.notes, "Outputs": found.outputs}
+    sections["On portals"] = found.postings
     for title, lines in sections.items():
         if lines:
             say()

@@ -12,7 +12,7 @@ from ..run.handle import start
 from ..run.plan import local_now
 from ..sources.samples import Login
 from ..support.secrets import Password
-from .display import show_findings, show_progress
+from .display import show_findings, show_progress, show_what_would_be_sent
 from .init.demo import refuse_existing, write_demo
 from .init.draft import draft
 from .shell import say
@@ -83,6 +83,7 @@ def _show_doubts(doubtful: list[str]) -> None:
 async def check(config: Config, now: datetime | None) -> int:
     report, doubtful = await _show_trial(config, now)
     show_findings(report)
+    show_what_would_be_sent(report)
     found = [Verdict("configuration"), *verdicts(config, report)]
     if config.mail:
         found.append(await mail_verdict(config))

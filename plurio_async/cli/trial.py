@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
 def redirected(config: Config, folder: Path) -> Config:
     """The same configuration, writing only into `folder` and mailing nobody."""
     outputs = {
-        name: replace(output, path=folder / f"output-{name}") if output.written() else output
+        name: output.for_a_trial(folder / f"output-{name}", config.store)
         for name, output in config.outputs.items()
     }
     return replace(config, store=folder / "store", mail=None, outputs=outputs)

@@ -26,6 +26,11 @@ def check(config: Config, origin: Path | None) -> None:
     for name, output in config.outputs.items():
         require(_NAME.fullmatch(name), f"outputs.{name}", "use letters, digits, - and _.")
         output.check(f"outputs.{name}")
+    destinations: dict[object, str] = {}
+    for name, output in config.outputs.items():
+        if destination := output.destination():
+            other = destinations.setdefault(destination, name)
+            require(other == name, f"outputs.{name}", f"needs a `mark`, to keep it from {other}.")
     _check_files(config, origin)
     if config.mail:
         _check_mail(config.mail)

@@ -69,9 +69,23 @@ UNMAPPED = _cause("no portal id", "Add it to `category_ids` or `organisation_ids
 UNLISTED = _cause("category id not listed", "Check it with `plurio listings`.")
 UNSUPPORTED = _cause("more than the format holds", "Nothing; the rest of the event is published.")
 OLD_LISTING = _cause("listing not refreshed", "Check the address of the listing.")
+REFUSED = _cause(
+    "refused by the portal", "Correct what the portal names. It is sent again each night."
+)
+UNANSWERED = _cause(
+    "no answer from the portal", "Nothing, unless it lasts. The next run tries again."
+)
+TAKEN_DOWN = _cause(
+    "taken down by the portal's editor", "If it belongs there, have it restored on the portal."
+)
+PORTAL_LACKS = _cause("not taken by the portal", "Ask the portal's administrator to allow it.")
+NO_LINK = _cause("no online link", "Give the event an `online_url`.")
 LAPSED = _cause("correction has lapsed", "Check the source's new value, and delete the correction.")
+NOT_HIDDEN = _cause(
+    "hidden event may be back", "If it is to stay hidden, correct `published` to no."
+)
 BAD_CORRECTION = _cause("correction not used", "Mend or delete that row of the corrections.")
-OLD_CORRECTIONS = _cause("corrections not read", "Save the file again, or check `corrections`.")
+OLD_CORRECTIONS = _cause("corrections not read", "Save a workbook there, or check `corrections`.")
 CORRECTED = _cause("corrected", "Nothing.")
 MAIL = _cause("mail not delivered", "Check [mail] with `plurio check`.")
 FILTERED = _cause("outside the output's categories", "Nothing, if that is intended.")

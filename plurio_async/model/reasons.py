@@ -140,6 +140,10 @@ class Reason(Enum):
     STORE_IS_EMPTY = _Wording(
         "The store did not write what is published, and it has no event to put in its place."
     )
+    STRANGERS_THERE = _Wording(
+        "The portal has {count:posting/postings} of ours that the store does not know, and that "
+        "would be withdrawn."
+    )
     UNLESS_FORCED = _Wording("{why} If that is right, run with --force.")
 
     # Corrections.
@@ -149,6 +153,21 @@ class Reason(Enum):
     CORRECTION_LAPSED = _Wording(
         'The correction of {name} has lapsed: the source no longer has "{was}", but "{value}".',
         causes.LAPSED,
+    )
+    WHICH_ROW = _Wording(
+        "The correction of {name} is not used, since the event has several. Fill in `was`.",
+        causes.BAD_CORRECTION,
+    )
+    LIKE_A_HIDDEN_ONE = _Wording(
+        "It is published, and has the title and the day of {key} of {source}, "
+        "which a correction hid.",
+        causes.NOT_HIDDEN,
+    )
+    NO_LONGER_HIDDEN = _Wording(
+        "The corrections no longer hide {key} of {source}.", causes.NOT_HIDDEN
+    )
+    SEVERAL_OF_THAT_NAME = _Wording(
+        'corrects {count} places or people that are all called "{name}"'
     )
     CORRECTION_UNUSED = _Wording("Row {line} of the corrections {why}.", causes.BAD_CORRECTION)
     NO_SUCH_SOURCE = _Wording('names the source "{name}", which does not exist')
@@ -430,6 +449,34 @@ class Reason(Enum):
     OLD_LISTING = _Wording(
         "{listing} ({address}): {error}. The copy of {date} is used.", causes.OLD_LISTING
     )
+    PORTAL_REFUSES = _Wording('The portal refuses it: "{words}"', causes.REFUSED)
+    PORTAL_KEEPS_THE_OLD = _Wording(
+        'The portal refuses the change, and still has the event as it was: "{words}"',
+        causes.REFUSED,
+    )
+    PORTAL_IS_SILENT = _Wording("The portal did not confirm it: {error}.", causes.UNANSWERED)
+    HIDDEN_THERE = _Wording(
+        "The portal's editor has unpublished it, so it is left as it is.", causes.TAKEN_DOWN
+    )
+    REMOVED_THERE = _Wording(
+        "The portal's editor has deleted it, so it is not sent again.", causes.TAKEN_DOWN
+    )
+    PICTURE_REFUSED = _Wording(
+        'The portal did not take the picture "{name}", so the event has none there.',
+        causes.NO_PICTURE,
+    )
+    STATUS_REFUSED = _Wording(
+        "The agenda takes no status, so the title says it instead.", causes.PORTAL_LACKS
+    )
+    LANGUAGE_REFUSED = _Wording(
+        "The agenda does not take the language {codes}, so those texts are not sent.",
+        causes.PORTAL_LACKS,
+    )
+    FIRST_DATES_ONLY = _Wording(
+        "Only its first {limit} dates are sent for now.", causes.UNSUPPORTED
+    )
+    ADDRESS_NEEDED = _Wording("The place {why}, and the portal needs an address.", causes.NO_PLACE)
+    LINK_NEEDED = _Wording("It is online only, and the portal needs its link.", causes.NO_LINK)
     NOT_IN_THE_FOLDER = _Wording("There is no picture {path}.", causes.NO_PICTURE)
     FILTERED = _Wording("It is in none of this output's categories.", causes.FILTERED)
     NOT_MAILED = _Wording("The report was not mailed to everyone: {error}", causes.MAIL)

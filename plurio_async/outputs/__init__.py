@@ -10,4 +10,6 @@ OUTPUT_TYPES = Registry(
     jsonld="jsonld:JsonLdOutput",
     html="html.output:SiteOutput",
     rpde="rpde.output:FeedOutput",
+    openagenda="openagenda.output:OpenAgendaOutput",
+    wordpress="wordpress.output:WordPressOutput",
 )

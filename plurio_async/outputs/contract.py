@@ -10,8 +10,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, ClassVar
+from typing import IO, Any, ClassVar, Self
 from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
 
 from ..model import Contact, Note, Party
 from ..model.values import printable
@@ -57,6 +59,8 @@ class Setup:
     tell: Tell
     notes: list[Note] = field(default_factory=list)
     """On the output as a whole."""
+    country: str = ""
+    """That of addresses that name none."""
     translations: Sequence[str] = ()
     """The languages for which a source has columns of their own."""
     pages: EventPages | None = None
@@ -106,6 +110,14 @@ class OutputSettings(Settings, kw_only=True, frozen=True):
         """One that it fills beside that file, if any."""
         return None
 
+    def destination(self) -> object:
+        """What else it writes to, which no other output may."""
+        return None
+
+    def for_a_trial(self, scratch: Path, store: Path) -> Self:
+        """Settings that change nothing but `scratch`, which is free. `store` is the real one."""
+        return self
+
     def pages(self, language: str, translations: Sequence[str]) -> EventPages | None:
         """If it gives each event a page at a known address. The arguments are as in `Setup`."""
         return None
@@ -126,6 +138,9 @@ class FileOutput(OutputSettings, kw_only=True, frozen=True):
 
     def written(self) -> Path:
         return self.path
+
+    def for_a_trial(self, scratch: Path, store: Path) -> Self:
+        return replace(self, path=scratch / self.path.name)
 
     def routes(self, name: str, store: Path) -> dict[str, Handler]:
         from ..support.serving import send_file

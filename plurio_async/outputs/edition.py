@@ -5,7 +5,9 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from ..model import Note
 from ..store import deliveries, revisions
@@ -18,14 +20,43 @@ from ..store.rendered import Piece
 T = TypeVar("T")
 
 
+class Remark(NamedTuple):
+    """What happened to one event as it was delivered."""
+
+    source: str | None
+    key: str
+    title: str
+    day: str | None
+    note: Note
+    left_out: bool
+
+
+class Sent(Struct):
+    """What a portal was sent, or in a dry run would be: a day and a title for each posting."""
+
+    created: list[str] = []
+    changed: list[str] = []
+    withdrawn: list[str] = []
+
+
 class Edition:
     """Its methods read the store, so call them in a function that is given to `run`."""
 
-    def __init__(self, parts: Parts, store: StoreThread, now: datetime) -> None:
+    def __init__(
+        self,
+        parts: Parts,
+        store: StoreThread,
+        now: datetime,
+        vet_strangers: Callable[[int, int], None],
+    ) -> None:
         self._parts, self._store = parts, store
         self.name, self.db, self.now = parts.output, parts.db, now
         self.notes: list[Note] = []
         """For the report, on the output as a whole."""
+        self.remarks: list[Remark] = []
+        self.sent: Sent | None = None
+        self.vet_strangers = vet_strangers
+        """Raises Held unless that many, of so many, may go although the guard never saw them."""
 
     async def run(self, work: Callable[[], T]) -> T:
         return await self._store.run_alone(lambda _: work())

@@ -9,7 +9,8 @@ from ..model.values import unaccented
 from ..pipes.identity import derived_key
 from .rendering import in_categories
 
-_SAFE_ANYWHERE = re.compile(r"[a-z0-9][a-z0-9-]{0,79}")
+_SAFE_ANYWHERE = re.compile(r"(?=.{,80}$)[a-z0-9]+(?:-[a-z0-9]+)*")
+"""WordPress would change a dash at the end, or two in a row."""
 
 
 def slug(key: str) -> str:

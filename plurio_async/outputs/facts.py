@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..model import Event, Occurrence
+from ..model import Event, Hours, Occurrence
 from .words import labelled, price_text, word
 
 Facts = dict[str, str]
@@ -70,3 +70,12 @@ def facts_by_date(event: Event, dates: Sequence[Occurrence], language: str) -> F
 
 def lines(facts: Facts, language: str) -> list[str]:
     return [labelled(key, language, text) for key, text in facts.items() if text]
+
+
+def dated_lines(facts: FactsByDate, language: str) -> list[str]:
+    """One for each date that has anything of its own."""
+    return [
+        " · ".join([f"{one.first:%d.%m.%Y} {Hours(one.start)}".strip(), *lines(own, language)])
+        for one, own in facts.own.items()
+        if own
+    ]

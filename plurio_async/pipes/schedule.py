@@ -26,7 +26,7 @@ class Schedule(NamedTuple):
     """The hours as typed, if the dates do not say it all."""
 
 
-class _Refused(NamedTuple):
+class _UnreadValue(NamedTuple):
     """A value in a date field that could not be read."""
 
     value: str
@@ -35,7 +35,7 @@ class _Refused(NamedTuple):
 
 class _Cell(NamedTuple):
     periods: tuple[Period, ...]
-    refused: tuple[_Refused, ...]
+    refused: tuple[_UnreadValue, ...]
 
 
 def read_schedule(record: Record, reading: Reading) -> Schedule:
@@ -168,7 +168,7 @@ def _read_cell(
         try:
             periods += read_dates(one, zone, midnight_is_a_day, month_first, ends)
         except Unreadable as error:
-            refused.append(_Refused(excerpt(as_typed(one)), error.why))
+            refused.append(_UnreadValue(excerpt(as_typed(one)), error.why))
     return _Cell(tuple(dict.fromkeys(periods)), tuple(refused))
 
 

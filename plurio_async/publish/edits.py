@@ -72,8 +72,11 @@ def _in_values(edit: Edited, pairs: Sequence[tuple[Occurrence, Occurrence]]) -> 
 def _between(old: Event, new: Event) -> Iterator[Difference]:
     if old.status != new.status:
         yield Difference("status", old.status, new.status)
-    for field in _SHOWN:
-        if field.of(old) != field.of(new) and field.name != "in_charge":
+    differing = [field for field in _SHOWN if field.of(old) != field.of(new)]
+    names = {field.name for field in differing}
+    for field in differing:
+        is_its_wording = field.name.endswith("_text") and field.name.removesuffix("_text") in names
+        if not is_its_wording and field.name != "in_charge":
             was, now = _text(field, old), _text(field, new)
             yield Difference(field.name) if was == now else Difference(field.name, was, now)
 

@@ -55,6 +55,12 @@ class Judge:
                 )
         self._judge(db, Subject("output", output), loss)
 
+    def strangers(self, loss: Loss, all_were_read: bool) -> None:
+        """For what a portal has of ours, but the store has no memory of."""
+        doubtful = not all_were_read or self._is_sudden(loss) or self._leaves_none(loss, loss)
+        if loss.events and doubtful and not self.force:
+            raise Guarded(Reason.STRANGERS_THERE(count=loss.events))
+
     def _judge(self, db: Db, subject: Subject, tonight: Loss) -> None:
         if self.force:
             losses.forget(db, subject)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import xlsxwriter
 
-from ..model import Reason
+from ..model import Reason, causes
 from ..model.values import as_text, filled, key_of, name_key
 from ..pipes.corrections.rows import CorrectionSheet, SheetRow
 from ..pipes.corrections.was import as_was
@@ -22,7 +22,6 @@ from .news import News, Problem
 from .phrases import Phrase
 from .pointers import Pointer, Pointers
 
-NAME = "corrections.xlsx"
 CONTENT_TYPE = "application", "vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 MOST_PROBLEMS = 10_000
 
@@ -140,5 +139,6 @@ def _of_a_problem(
         )
         if pointer and pointer.spot:
             was = as_was(pointer.value) if filled(pointer.value) else say(Phrase.EMPTY)
-            line = line._replace(field=str(pointer.spot), was=was)
+            is_for_hiding = one.cause == causes.NOT_HIDDEN  # which is not to lapse
+            line = line._replace(field=str(pointer.spot), was="" if is_for_hiding else was)
         yield line

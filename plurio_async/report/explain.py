@@ -13,7 +13,7 @@ from ..pipes.fields import FIELDS
 from ..pipes.links import every_link
 from ..publish.amendments import amend
 from ..publish.duplicates import find_copies
-from ..store import last_delivery, views
+from ..store import last_delivery, postings, views
 from ..store.published import Snapshot
 from ..support.sqlite import Db
 from .findings import omission
@@ -39,6 +39,8 @@ class Explanation(Struct):
     normalised: dict[str, Any] = {}
     notes: list[str] = []
     outputs: dict[str, str] = {}
+    postings: list[str] = []
+    """What each portal has of it."""
 
 
 def occurrence_text(one: Occurrence) -> str:
@@ -92,6 +94,8 @@ def explanation(
         )
     status = record["status"]
     found = Explanation(record["title"], status, _VERDICTS.get(status, ""))
+    posted = (one for name in config.outputs for one in postings.of_event(db, name, source, key))
+    found.postings = list(map(_posting_text, posted))
     if status == "deleted":
         return found
     snapshot = Snapshot(db, sources, now, config.aliases.places)
@@ -111,6 +115,11 @@ def explanation(
     elif status in ("live", "cancelled"):
         _add_outputs(found, db, config, snapshot, event)
     return found
+
+
+def _posting_text(one: postings.Posted) -> str:
+    state = f"{one.output}, {one.day}: {postings.STATES[one.state]}."
+    return " ".join(filter(None, (state, *map(sentence, one.said()), one.link)))
 
 
 def _sort_in(found: Explanation, cause: str, text: str) -> None:
@@ -136,6 +145,9 @@ def _add_outputs(
 def _in_output(db: Db, output: str, event: Event) -> str:
     if not last_delivery.drew_on(db, output, event.source, event.key):
         return "Not in: its last publication did not cover this source, or this change."
+    posted = postings.of_event(db, output, event.source, event.key)
+    if posted and not any(one.state == "live" for one in posted):
+        return f"Not public there: {postings.STATES[posted[-1].state]}."
     omitted, notes = last_delivery.notes_on(db, output, event.source, event.key)
     reasons = " ".join(map(sentence, notes))
     if omitted:

@@ -45,7 +45,9 @@ def add_findings(report: Report, snapshot: Snapshot, outputs: Iterable[OutputSet
             )
             if record.standing == "omitted":
                 report.omitted.append(about(omission(record.state, notes)))
-                notes = [note for note in notes if note.cause == causes.LAPSED]
+                notes = [
+                    note for note in notes if note.cause in (causes.LAPSED, causes.BAD_CORRECTION)
+                ]
             elif record.standing == "unpublished":
                 notes = [note for note in notes if note.cause in (causes.BAD_FLAG, causes.LAPSED)]
             report.notes += map(about, notes)

@@ -55,10 +55,13 @@ def item_of(problem: Problem, pointer: Pointer | None, say: Translator) -> Item:
 
 
 def _location(problem: Problem, pointer: Pointer | None, say: Translator) -> list[str | None]:
-    row = (pointer and pointer.row_number) or problem.finding.note.row_number
-    key = pointer.id if pointer else problem.finding.id
-    column = say(Phrase.COLUMN, name=pointer.column) if pointer and pointer.column else None
-    return [say(Phrase.ROW, number=row) if row else key and shortened(key, 60), column]
+    rows = pointer.rows if pointer else list(filter(None, [problem.finding.note.row_number]))
+    which = shortened((pointer.id if pointer else problem.finding.id) or "", 60)
+    if rows[1:]:
+        which = say(Phrase.ROWS, numbers=shortened(", ".join(map(str, rows)), 50))
+    elif rows:
+        which = say(Phrase.ROW, number=rows[0])
+    return [which, say(Phrase.COLUMN, name=pointer.column) if pointer and pointer.column else None]
 
 
 def change_text(example: Example, say: Translator) -> str:

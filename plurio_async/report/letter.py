@@ -26,7 +26,7 @@ from .summary import changes_line, headline, no_action_line, soonest_first
 
 _WORDS_FOR_PROBLEMS = 360
 _WORDS_FOR_URGENT_ONES = 260
-_ON_CORRECTIONS = (causes.LAPSED, causes.BAD_CORRECTION, causes.OLD_CORRECTIONS)
+_ON_CORRECTIONS = (causes.LAPSED, causes.BAD_CORRECTION, causes.OLD_CORRECTIONS, causes.NOT_HIDDEN)
 _MOST_CHANGES = 10
 """Of each kind. More new events than that are only counted."""
 
@@ -68,14 +68,17 @@ def compose(
     message.add_alternative(_render("letter.html", values), subtype="html", cte="quoted-printable")
     if details and (news.new or news.known):
         book = attachment.workbook(news, details.corrections, details.pointers, say)
-        message.add_attachment(book, *attachment.CONTENT_TYPE, filename=attachment.NAME)
+        # One source's part must not be saved in the place of all the corrections.
+        name = f"problems-{news.source}.xlsx" if news.source else "corrections.xlsx"
+        message.add_attachment(book, *attachment.CONTENT_TYPE, filename=name)
     return message
 
 
 def _heading(report: Report, news: News, say: Translator) -> str:
     new = say(Phrase.NEW_PROBLEMS, count=len(news.new))
     if not news.source:
-        return f"{headline(report, say)}, {new}" if news.new else headline(report, say)
+        unread = say(Phrase.CORRECTIONS_UNREAD) if news.troubles else ""
+        return ", ".join(filter(None, (headline(report, say), unread, new if news.new else "")))
     (source,) = report.sources
     return (
         mishap(source, say) if source.error else say(Phrase.LABELLED, label=source.name, text=new)

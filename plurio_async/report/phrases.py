@@ -11,6 +11,7 @@ class Phrase(StrEnum):
     NOTHING_READ = "Failed: no source could be read"
     NOTHING_REPLACED = "Failed: nothing was replaced"
     NEW_PROBLEMS = "{count:new problem/new problems}"
+    CORRECTIONS_UNREAD = "the corrections cannot be read"
 
     # Failures and holds.
     SOURCE_FAILED = "Source {name} failed"
@@ -30,6 +31,7 @@ class Phrase(StrEnum):
     LEFT_OUT_OF = "Left out of {output}"
     AND_OTHERS = "and {count:other/others}"
     ROW = "row {number}"
+    ROWS = "rows {numbers}"
     COLUMN = 'column "{name}"'
     VALUE = 'value "{value}"'
     IN_CHARGE = "in charge: {name}"

@@ -1,16 +1,17 @@
 """From a problem to the value that causes it: where the user has it, and how to correct it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 from urllib.parse import quote
 
 from ..model import Kind, LeftOut, Note, Record, causes
+from ..model.reasons import each_of
 from ..model.values import Value, excerpt, filled, several
 from ..pipes.contacts import quotable
 from ..pipes.corrections.applying import Corrections, corrected
 from ..pipes.corrections.cells import Cells, Spot
-from ..pipes.corrections.concerns import DATE_FIELDS, fields_concerned
+from ..pipes.corrections.concerns import fields_concerned
 from ..pipes.corrections.names import NOUNS, entry_label, given_record
 from ..pipes.corrections.rows import CorrectionSheet
 from ..pipes.fieldmap import is_supplied
@@ -36,7 +37,8 @@ class Pointer(NamedTuple):
     """None if no correction can help."""
     value: Value
     column: str
-    row_number: int | None
+    rows: list[int]
+    """In a spreadsheet: all that have the value."""
     link: str
 
 
@@ -113,11 +115,11 @@ class _SourcePointers:
         assert pointer.spot
         record, name = event.records[0], FLAT_PLACE.get(pointer.spot.field, "place")
         column = self._column("events", record, Spot(name), pointer.value)
-        return pointer._replace(column=column, row_number=record.row_number, link=_link(record))
+        return pointer._replace(column=column, rows=_numbers([record]), link=_link(record))
 
     def _pointer(self, subject: _Concerned, fields: Sequence[str], note: Note) -> Pointer:
         records = subject.records
-        if records[1:] and fields and fields[0] in DATE_FIELDS:
+        if records[1:] and fields:
             records = [one for one in records if self._gives(one, note)] or records
         cells = self._cells[subject.kind]
         candidates = [
@@ -129,17 +131,19 @@ class _SourcePointers:
             for value in _whole_and_each(cells.get(record, spot))
         ]
         if not candidates:
-            return Pointer(subject.id, None, None, "", records[0].row_number, _link(records[0]))
+            return Pointer(subject.id, None, None, "", _numbers(records[:1]), _link(records[0]))
         quoted = _quoted(note)
         record, spot, value = max(
             candidates, key=lambda one: (quotable(one.value) in quoted, filled(one.value))
         )
         column = self._column(subject.kind, record, spot, value)
-        return Pointer(subject.id, spot, value, column, record.row_number, _link(record))
+        alike = (one.record for one in candidates if (one.spot, one.value) == (spot, value))
+        return Pointer(subject.id, spot, value, column, _numbers(alike), _link(record))
 
     def _gives(self, record: Record, note: Note) -> bool:
-        """Whether it is this row's dates that the note is about."""
-        reading = Reading(self._rules, self._rules.maps["events"], "", [], self._today)
+        """Whether the note is about what the source said of this row, or about its dates."""
+        said = [*each_of(record.problem), *record.remarks]
+        reading = Reading(self._rules, self._rules.maps["events"], "", said, self._today)
         try:
             read_schedule(record, reading)
         except LeftOut as omission:
@@ -185,6 +189,10 @@ def _quoted(note: Note) -> set[str]:
 
 def _mentions(record: Record, quoted: set[str]) -> bool:
     return any(text in excerpt(value) for value in record.fields.values() for text in quoted)
+
+
+def _numbers(records: Iterable[Record]) -> list[int]:
+    return sorted({record.row_number for record in records if record.row_number})
 
 
 def _link(record: Record) -> str:

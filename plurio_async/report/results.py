@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from ..errors import OutputError, SourceError, StoreError
 from ..model import Note, Reason, sentence
 from ..model.causes import NO_ACTION, REMEDIES, WEAK
+from ..outputs.edition import Sent
 from ..store.edits import Difference
 from .language import Translator
 from .phrases import Phrase
@@ -89,6 +90,8 @@ class OutputReport(Struct):
     exported: int = 0
     """The events in what now stands published."""
     published_at: str | None = None
+    sent: Sent | None = None
+    """For a portal."""
     note: Note | None = None
 
 

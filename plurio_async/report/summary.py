@@ -6,6 +6,8 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import asdict
+
 from ..model.values import printable
 from .language import Translator
 from .phrases import Phrase
@@ -44,6 +46,10 @@ def status_lines(report: Report, here: Path) -> Iterator[tuple[str, str, str]]:
         path = Path(o.path or "")
         path = path.relative_to(here) if path.is_relative_to(here) else path
         where = f" in {printable(str(path))}" if o.path else ""
+        if o.sent:
+            where = "; " + ", ".join(
+                f"{len(each):,} {verb}" for verb, each in asdict(o.sent).items()
+            )
         yield f"output {o.name}", o.status, ENGLISH("{n:event/events}", n=o.exported) + where
 
 

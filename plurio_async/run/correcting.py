@@ -11,11 +11,12 @@ from ..model import Reason, Unreadable, sentence
 from ..model.values import Row, filled
 from ..pipes.corrections.rows import CorrectionSheet, SheetRow, read_sheet
 from ..pipes.fieldmap import Columns, FieldMap
+from ..report.results import finding
 from ..sources import SOURCE_TYPES
 from ..sources.contract import Context, SourceSettings
 from ..sources.deadline import Deadline
 from ..sources.downloads import Downloads
-from ..store import history, kept_corrections
+from ..store import history, kept_corrections, raw_rows
 from ..support.sqlite import Db
 from ..support.threads import Threads
 from .state import RunState
@@ -42,7 +43,14 @@ async def load_corrections(state: RunState) -> CorrectionSheet:
         else:
             if not state.report.dry_run:
                 await state.store.run(kept_corrections.keep, rows, plan.now)
-    return read_sheet(rows, plan.rules())
+    sheet = read_sheet(rows, plan.rules())
+    before = read_sheet([SheetRow(*row) for row in kept.rows] if kept else [], plan.rules())
+    for source, key in sorted(before.hidden() - sheet.hidden()):
+        if await state.store.run(raw_rows.of_event, source, key) is not None:
+            state.report.notes.append(
+                finding(Reason.NO_LONGER_HIDDEN(key=key, source=source), source, key)
+            )
+    return sheet
 
 
 async def _instead(
@@ -100,6 +108,8 @@ async def _read(file: CorrectionsFile, state: RunState) -> list[SheetRow]:
             aclosing(await thread.run(settings.reader, context)) as reader,
         ):
             await reader.read(take)
+    if context.notes:  # another sheet has corrections too
+        raise SourceError(f"{file.path.shown}: {sentence(context.notes[0])}")
     return found
 
 

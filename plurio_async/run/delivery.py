@@ -6,15 +6,16 @@ from pathlib import Path
 from ..errors import Held, StoreError
 from ..model import Reason
 from ..outputs.contract import Destination
-from ..outputs.edition import Edition
+from ..outputs.edition import Edition, Remark
 from ..publish.guard import Guarded
 from ..publish.refresh import Refresh
 from ..publish.selection import Selection
 from ..publish.standing_files import Doubt
 from ..report.findings import add_output_findings
-from ..report.results import OutputReport
+from ..report.results import OutputReport, finding
 from ..store import last_delivery, parts
 from ..store.db import require_dry_run
+from ..store.losses import Loss
 from ..support.files import FileMark
 from ..support.progress import Progress, Status
 from ..support.sqlite import Db
@@ -71,19 +72,36 @@ class Delivery:
     async def deliver(self) -> None:
         assert self._parts
         state, output, now = self._state, self._output, self._state.plan.now
-        edition = Edition(self._parts, state.store, now)
+        edition = Edition(self._parts, state.store, now, self._vet_strangers)
         try:
-            if state.report.dry_run:
-                await self._destination.rehearse(edition)
-            else:
-                await self._destination.deliver(edition)
+            try:
+                if state.report.dry_run:
+                    await self._destination.rehearse(edition)
+                else:
+                    await self._destination.deliver(edition)
+            finally:
+                output.sent = edition.sent
             output.status = "published"
             state.note(edition.notes, output=output.name)
+            self._report_remarks(edition.remarks)
             await state.store.run_alone(self._remember)
         except Exception as error:
             await self._finish(error)
         else:
             await self._finish(None)
+
+    def _vet_strangers(self, count: int, total: int) -> None:
+        """A source that was not read may be why the store does not know them."""
+        sources = (one for one in self._state.report.sources if one.name in self._selection.sources)
+        all_were_read = all(one.status == "published" and one.rows for one in sources)
+        self._state.plan.judge.strangers(Loss(count, total), all_were_read)
+
+    def _report_remarks(self, remarks: list[Remark]) -> None:
+        report, name = self._state.report, self._output.name
+        for one in remarks:
+            findings = report.omitted if one.left_out else report.notes
+            findings.append(finding(one.note, one.source, one.key, one.title, name, date=one.day))
+        self._exported -= len({(one.source, one.key) for one in remarks if one.left_out})
 
     def _remember(self, db: Db) -> None:
         state, path = self._state, self._output.path

@@ -12,7 +12,7 @@ from ..publish.selection import Selection
 from ..publish.standing_files import Doubt, check_files
 from ..report.findings import Choices, add_changes, add_copy_findings, add_findings, count_source
 from ..report.results import OutputReport, SourceReport
-from ..report.unused_corrections import unused_corrections
+from ..report.unused_corrections import events_like_hidden_ones, unused_corrections
 from ..store import history, last_delivery, losses
 from ..store.db import begin_dry_run, transaction
 from ..store.parts import drop_all_but
@@ -42,6 +42,7 @@ async def open_outputs(state: RunState) -> Opened:
             http=state.http,
             store=state.store,
             tell=state.tell,
+            country=config.country,
             translations=translations,
             pages=_pages_for(settings, plan, translations),
         )
@@ -143,6 +144,7 @@ def _publish_sources(
         return _Published(snapshot, [], doubts)
     add_findings(report, snapshot, plan.outputs.values())
     report.notes += unused_corrections(db, state.corrections, plan.rules())
+    report.notes += events_like_hidden_ones(db, state.corrections, plan.now)
     add_changes(report, snapshot, last_reported)
     return _Published(snapshot, find_copies(snapshot), doubts)
 

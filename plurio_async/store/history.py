@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from ..support.sqlite import Db, scalar
-from . import edits, feed, losses, pending, records, undo
+from . import edits, feed, losses, pending, postings, records, undo
 from .db import stamp, transaction
 
 
@@ -105,6 +105,7 @@ def catch_up(db: Db, now: datetime) -> None:
     db.execute("UPDATE records SET changed_at = ?", (stamp(now),))
     db.execute("UPDATE deliveries SET content = NULL")
     feed.repeat_deletions(db)
+    postings.distrust(db)
 
 
 def reset(db: Db, sources: Sequence[str], hard: bool, now: datetime) -> int:
@@ -112,6 +113,7 @@ def reset(db: Db, sources: Sequence[str], hard: bool, now: datetime) -> int:
     count = 0
     with transaction(db):
         undo.forget(db)
+        postings.distrust(db)
         for source in sources:
             sql = "SELECT count(*) FROM records WHERE source = ? AND deleted_at IS NULL"
             count += scalar(db, sql, (source,))

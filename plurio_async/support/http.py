@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Collection, Mapping
 from contextlib import aclosing
 from datetime import UTC, datetime
 from io import BytesIO
@@ -27,7 +27,7 @@ LARGEST_ANSWER = 64 * 2**20
 LONGEST_WAIT = 120
 REDIRECTS = {301, 302, 303, 307, 308}
 _MOST_REDIRECTS = 10
-_PASSING = {408, 429, 500, 502, 503, 504}
+PASSING = frozenset({408, 429, 500, 502, 503, 504})
 
 
 class HttpError(PlurioError):
@@ -106,6 +106,7 @@ class Http:
         into: IO[bytes] | None = None,
         largest: int = LARGEST_ANSWER,
         busy: Callable[[Answer], bool] = lambda _: False,
+        passing: Collection[int] = PASSING,
         headers: Mapping[str, str] | None = None,
         may_follow: Callable[[str], bool] = lambda _: True,
         **options: Any,
@@ -138,10 +139,10 @@ class Http:
             except zlib.error:
                 problem = "the compressed answer is cut short or damaged"
             else:
-                if answer.status not in _PASSING and not busy(answer):
+                if answer.status not in passing and not busy(answer):
                     return answer
                 problem = f"HTTP {answer.status}" if answer.status != 200 else "the server lags"
-                wait = max(wait, _retry_after(answer.headers.get("Retry-After", "")))
+                wait = max(wait, retry_after(answer.headers.get("Retry-After", "")))
                 if wait > LONGEST_WAIT:
                     raise HttpError(f"{problem}, and it asks to wait {wait:.0f} s")
             if (attempt := attempt + 1) > retries:
@@ -226,7 +227,7 @@ def _described(error: Exception) -> str:
     return f"the connection broke ({type(error).__name__})"
 
 
-def _retry_after(header: str) -> float:
+def retry_after(header: str) -> float:
     from email.utils import parsedate_to_datetime
 
     try:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Stage = Literal["listings", "scan", "fetch", "normalise", "write", "mail"]
+Stage = Literal["listings", "scan", "fetch", "normalise", "write", "send", "mail"]
 Status = Literal["running", "done", "failed"]
 
 

@@ -1,4 +1,4 @@
-"""What every output must do."""
+"""What every output must do. test_portals.py has the same for live portals."""
 
 import json
 from contextlib import closing
@@ -12,6 +12,7 @@ from plurio_async.outputs.edition import Edition
 from plurio_async.store import feed
 from plurio_async.store.db import open_for_reading
 from tests.support.agenda import event_titles
+from tests.support.portals.fronts import FRONTS
 
 
 def feed_titles(site, name):
@@ -36,7 +37,7 @@ TITLES = {
 }
 
 
-@pytest.fixture(params=OUTPUT_TYPES.names)
+@pytest.fixture(params=[name for name in OUTPUT_TYPES.names if name not in FRONTS])
 def name(request, site):
     site.with_all_outputs()
     return request.param

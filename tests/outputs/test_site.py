@@ -178,7 +178,22 @@ def test_two_places_with_one_name_are_told_apart(site):
 
 
 def test_every_id_gets_an_address_of_its_own():
-    ids = ["a-1", "A-1", "a 1", "a/1", "../a", "a_1", "é", "ü", "x" * 300, "x" * 301, "a#1", "."]
+    ids = [
+        "a-1",
+        "A-1",
+        "a 1",
+        "a/1",
+        "../a",
+        "a_1",
+        "é",
+        "ü",
+        "x" * 300,
+        "x" * 301,
+        "a#1",
+        ".",
+        "a--1",
+        "a-1-",
+    ]
     slugs = [slug(one) for one in ids]
     assert len({one.lower() for one in slugs}) == len(ids)
     assert all(one.replace("-", "_").isidentifier() and len(one) <= 80 for one in slugs)

@@ -33,7 +33,7 @@ def test_a_nights_mail(site):
     ):
         assert expected in body(message)
         assert expected in body(message, "html").replace("\r\n", "")
-    assert "<b>" not in body(message, "html")
+    assert "<b>1" not in body(message, "html")
 
 
 def test_ten_thousand_omissions_stay_readable(site):

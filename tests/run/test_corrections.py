@@ -141,6 +141,41 @@ def test_hiding_many_passes_the_guard_and_silences_their_problems(site):
     assert (report.exit_code, report.omitted, report.notes, site.events()) == (0, [], [], {})
 
 
+def test_the_editor_hears_when_a_hidden_event_may_be_back(site):
+    site.settings["sources"]["club"] = site.database("club.db")
+    for file in ("museum.db", "club.db"):
+        site.add(file=file, id=1)
+
+    def back(report):
+        return [(one.source, one.id) for one in report.notes if one.cause == causes.NOT_HIDDEN]
+
+    assert back(correct(site, (1, "published", "no"))) == [("club", "1")]
+    assert back(correct(site)) == [("museum", "1")]
+    correct(site, (1, "published", "no"))
+    site.sql("UPDATE events SET id = 2, start_time = '19:30'")
+    assert sorted(back(site.run())) == [("club", "1"), ("museum", "2")]
+
+
+def test_one_date_is_not_given_to_rows_that_differ(site):
+    site.add("events", {"start": "2031-05-01"}, {"start": "2031-05-08"}, id=1)
+    report = correct(site, (1, "start", "2031-05-02"))
+    assert (causes_of(report.notes), starts(site)) == (
+        [causes.BAD_CORRECTION],
+        ["2031-05-01", "2031-05-08"],
+    )
+
+
+def test_the_attachment_names_the_row_that_has_the_bad_cell(site):
+    site.settings["corrections"] = "corrections.xlsx"
+    sheet(site, {"start": "#N/A"}, {"start": "2031-05-17"})
+    with mail_server(site) as inbox:
+        site.run()
+        assert "row 2," in body(inbox.messages[0])
+        fill_in(site, inbox.messages[0], start="2031-05-10")
+        site.run()
+    assert starts(site) == ["2031-05-10", "2031-05-17"]
+
+
 def test_a_second_unreadable_cell_still_keeps_the_event_out(site):
     sheet(site, {"start": "#REF!", "status": "#N/A"})
     assert '"status"' in correct(site, (1, "start", "2031-05-10")).omitted[0].reason
@@ -197,7 +232,10 @@ def test_places_with_one_name_are_corrected_apart(site):
         site.run()
     first = attached_rows(inbox.messages[0])[0]
     site.settings["mail"] = None
-    correct(site, (first["id"], "postcode", "7520"), ("place mairie", "street", "1 rue Haute"))
+    report = correct(
+        site, (first["id"], "postcode", "7520"), ("place mairie", "street", "1 rue Haute")
+    )
+    assert any("Row 3 of the corrections corrects 2 places" in note.reason for note in report.notes)
     assert [str(one.place.address) for one in site.events().values()] == [
         "1, rue Haute, 7520 Mersch",
         "1, rue Haute, Luxembourg",
@@ -258,6 +296,7 @@ def test_a_hidden_event_stays_hidden_if_the_file_cannot_be_read(site, content):
         site.settings["mail"]["when"] = "problems"
         for number in (1, 2):
             assert (site.run(now=night(number)).exit_code, list(site.exported())) == (0, ["2"])
+            assert "corrections cannot be read" in inbox.messages[number - 1]["Subject"]
             assert "those of 2031-01-01 are used" in body(inbox.messages[number - 1])
         shutil.rmtree(site.folder / "store")
         assert (site.run(now=night(3)).exit_code, list(site.exported())) == (1, ["2"])

@@ -20,6 +20,7 @@ from ..contract import Destination
 from ..edition import Edition
 from ..event_pages import page_name
 from ..vcalendar import document
+from ..when import day_text, moment_text
 from .finding import Option
 from .folder import SiteFolder
 from .layout import PICTURES
@@ -29,7 +30,6 @@ from .placing import FRONT, MOST_DATES
 from .runs import numbered_day
 from .sitemap import write_sitemap
 from .templating import SiteTemplates, Slot
-from .when import day_text, moment_text
 
 _ASSETS = Path(__file__).with_name("assets")
 _BATCH = 200

@@ -11,10 +11,10 @@ from ...model.values import fold, name_key
 from ...pipes.ages import implied_ages
 from ...pipes.identity import derived_key
 from ...support.markup import plain
+from ..when import session
 from ..words import word
 from .runs import Runs, day_number, minutes_until_over
 from .showing import ShownEvent
-from .when import session
 
 
 class Option(NamedTuple):

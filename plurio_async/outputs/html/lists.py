@@ -12,12 +12,12 @@ from markupsafe import Markup, escape
 from ...model.values import fold, shortened
 from ...support.packing import digest
 from ...support.spool import Spool
+from ..when import day_text
 from .finding import Option
 from .folder import SiteFolder
 from .placing import DATED, FRONT, ONGOING
 from .runs import day_number
 from .templating import SiteTemplates, Slot
-from .when import day_text
 
 _MONTHS_BEFORE, _MONTHS_LINKED = 3, 13
 

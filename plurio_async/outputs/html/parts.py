@@ -17,6 +17,7 @@ from ..issuer import Issuer
 from ..linked_data.events import LinkedData
 from ..rendering import Part, Renderer, to_come
 from ..vcalendar.components import Components
+from ..when import day_text
 from ..words import word
 from .finding import Option, category_option, indexed_event, place_options
 from .layout import SiteLayout
@@ -24,7 +25,6 @@ from .placing import MOST_DATES, placements
 from .runs import RunDate, Runs, day_number, runs_of
 from .showing import ShownEvent, show
 from .templating import SiteTemplates, Slot
-from .when import day_text
 
 _MOST_LINKED_DATES = 60
 """In a page's JSON-LD, where each date repeats the whole event."""

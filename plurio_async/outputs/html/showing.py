@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from ...model import Event, Occurrence, Place
 from ..facts import Facts, access_text, facts_by_date, tickets_of
+from ..when import day_text, days_text, hours_texts
 from ..words import word
-from .when import day_text, days_text, hours_texts
 
 _MAP = "https://www.openstreetmap.org/"
 _HEADING = re.compile(r"<(/?)h[1-6]>")

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ...model import Event, Occurrence, Place
 from ...pipes.identity import derived_key
 from ...pipes.text import escaped
-from ..facts import Facts, access_text, facts_by_date, lines
+from ..facts import Facts, access_text, dated_lines, facts_by_date, lines
 from . import elements
 
 
@@ -61,8 +61,4 @@ def _remarks(event: Event, language: str, stands_in: bool) -> list[str]:
     }
     shared: Facts = {key: text for key, text in facts.shared.items() if not has_an_element.get(key)}
     found = lines(shared | {"accessibility": access_text(event, language)}, language)
-    for one, own in facts.own.items():
-        if own:
-            start = f" {one.start:%H:%M}" if one.start else ""
-            found.append(" · ".join([f"{one.first:%d.%m.%Y}{start}", *lines(own, language)]))
-    return found
+    return found + dated_lines(facts, language)

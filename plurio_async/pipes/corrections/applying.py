@@ -7,11 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...model import Kind, Note, Reason, Record
+from ...model.labelled import Labelled
 from ...model.reasons import both, each_of
-from ...model.values import Value, filled, several
+from ...model.values import Value, as_text, filled, several
 from ...support.packing import digest, pack
 from ..contacts import quotable
 from ..flags import means_no
+from ..keys import comparable
 from ..rules import Rules
 from .cells import Cells, Spot
 from .concerns import DATE_FIELDS, fields_concerned
@@ -26,6 +28,10 @@ class Correction(Struct, frozen=True):
     value: Value
     was: Value
     """Both as typed."""
+
+    @property
+    def hides(self) -> bool:
+        return self.spot.field == "published" and means_no(self.value, "published")
 
 
 class Corrections(Struct, frozen=True):
@@ -74,6 +80,8 @@ def corrected(
         if meant:
             was = quotable(several(given[meant[0]]))
             notes.append(Reason.CORRECTED(name=str(one.spot), was=was, value=quotable(one.value)))
+        elif not filled(one.was):
+            notes.append(Reason.WHICH_ROW(name=str(one.spot)))
         else:
             was, now = quotable(one.was), quotable(tuple(dict.fromkeys(several(tuple(given)))))
             notes.append(Reason.CORRECTION_LAPSED(name=str(one.spot), was=was, value=now))
@@ -90,9 +98,10 @@ def _rows_meant(correction: Correction, given: Sequence[Value], rules: Rules) ->
             for n in rows
             if any(still_holds(was, one, rules) for one in (given[n], *several(given[n])))
         ]
-    # One date for all rows would make one date of many, so it only fills a gap, if there is one.
-    blank = [n for n in rows if not filled(given[n])]
-    return blank if blank and correction.spot.field in DATE_FIELDS else list(rows)
+    # One date for rows that differ would make one date of many, so it can only fill a gap.
+    if correction.spot.field in DATE_FIELDS and len(set(map(comparable, given))) > 1:
+        return [n for n in rows if not filled(given[n])]
+    return list(rows)
 
 
 def _replaced(given: Value, correction: Correction, rules: Rules) -> Value:
@@ -100,13 +109,21 @@ def _replaced(given: Value, correction: Correction, rules: Rules) -> Value:
     value, values = unmarked(correction.value), several(given)
     if not (values[1:] and filled(correction.was)) or still_holds(correction.was, given, rules):
         return value
-    return tuple(value if still_holds(correction.was, one, rules) else one for one in values)
+    return tuple(
+        _in_place_of(one, value) if still_holds(correction.was, one, rules) else one
+        for one in values
+    )
+
+
+def _in_place_of(old: Value, new: Value) -> Value:
+    """A bare amount keeps the label of the one that it replaces."""
+    is_bare = filled(new) and not any(map(str.isalpha, as_text(new)))
+    return Labelled(old.label, new) if isinstance(old, Labelled) and is_bare else new
 
 
 def _cured(record: Record, correction: Correction, cells: Cells) -> Record:
     """Without what the source said of the value that is gone. A hidden event has no problems."""
-    field = correction.spot.field
-    hides = field == "published" and means_no(correction.value, field)
+    field, hides = correction.spot.field, correction.hides
 
     def stays(note: Note) -> bool:
         return not hides and field not in fields_concerned(note, correction.kind, cells.table)

@@ -24,6 +24,8 @@ _BY_CAUSE: dict[str, tuple[str, ...]] = {
     causes.BAD_AGES: ("ages", "age_min", "age_max"),
     causes.BAD_ADDRESS: _ADDRESS,
     causes.TEXT_REPAIRED: ("description",),
+    causes.NOT_HIDDEN: ("published",),
+    causes.NO_LINK: ("online_url",),
     causes.NO_PICTURE: ("pictures",),
     causes.UNKNOWN_ENTRY: ("place", "meeting_point", "organisers", "people"),
 }
@@ -67,7 +69,7 @@ def fields_concerned(note: Note, kind: Kind, table: FieldMap) -> tuple[str, ...]
     """The likeliest first. For an event, they may be fields of its place."""
     for one in note.unfolded():
         arguments = dict(one.arguments)
-        if one.code == Reason.CORRECTION_LAPSED.name:
+        if one.code in (Reason.CORRECTION_LAPSED.name, Reason.WHICH_ROW.name):
             return (str(arguments["name"]).partition(".")[0],)
         if "column" in arguments:
             mapped = table.fields_of(str(arguments["column"]))

@@ -49,6 +49,12 @@ class CorrectionSheet:
     used: list[UsedRow] = field(default_factory=list)
     refused: list[RefusedRow] = field(default_factory=list)
 
+    def hidden(self) -> set[tuple[str, str]]:
+        """The source and the key of each event that it hides."""
+        return {
+            (used.source, used.readings[-1].key) for used in self.used if used.readings[-1].hides
+        }
+
     def of_source(self, source: str) -> Corrections:
         corrections = Corrections({})
         for used in self.used:

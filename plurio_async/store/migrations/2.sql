@@ -205,6 +205,41 @@ CREATE TABLE mailed (
     PRIMARY KEY (audience, problem)
 ) WITHOUT ROWID;
 
+-- A live portal that an output delivers to. It is known by its address, not by the output's name.
+CREATE TABLE portals (
+    id INTEGER PRIMARY KEY,    -- a digest of that address
+    mark TEXT NOT NULL,        -- what tells our postings there from all others
+    surveyed INTEGER NOT NULL  -- whether `postings` has all of ours that are there
+);
+
+-- What such a portal has from us, or may have. An event may be several postings.
+CREATE TABLE postings (
+    portal INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    output TEXT NOT NULL,
+    source TEXT,               -- NULL if it was found there, and is of no event that we know
+    record TEXT NOT NULL,      -- the event's key in its source
+    title TEXT NOT NULL,
+    day TEXT,                  -- its first, in ISO form
+    ends INTEGER NOT NULL,     -- wall-clock seconds
+    state TEXT NOT NULL,       -- see `PostingState`
+    remote INTEGER,            -- the portal's own id, once it is known to have arrived
+    link TEXT NOT NULL,
+    digest INTEGER,            -- of what arrived; NULL if it is to be sent again
+    notes TEXT,                -- JSON: on the last try
+    PRIMARY KEY (portal, key)
+) WITHOUT ROWID;
+
+-- The places and organisers that postings refer to there.
+CREATE TABLE portal_entries (
+    portal INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    digest INTEGER NOT NULL,
+    remote INTEGER NOT NULL,
+    ours INTEGER NOT NULL,     -- whether we created it, and so may change it
+    PRIMARY KEY (portal, key)
+) WITHOUT ROWID;
+
 -- From here on, what format 1 held is carried over. Its pending work is dropped.
 
 INSERT INTO sources

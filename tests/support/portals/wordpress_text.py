@@ -31,13 +31,14 @@ def unslashed(text):
 
 
 def shown_cost(cost):
-    """Only a sign before the amount is kept; otherwise the site's own stands there."""
+    """Only a sign before a single amount is kept; otherwise the site's own stands there."""
     if cost == "0":
         return "Free"
     found = re.fullmatch(rf"([€$£]?) ?({AMOUNT})(?: ?[-–] ?[€$£]?({AMOUNT}))? ?[€$£]?", cost)
     if not found:
         return cost
     sign, *amounts = found.groups()
+    sign = "" if all(amounts) else sign
     return " – ".join((sign or "$") + amount for amount in amounts if amount)
 
 

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from babel.dates import format_date, get_day_names
 
-from ...model import Hours, Occurrence
-from ..words import spoken, word
+from ..model import Hours, Occurrence
+from .words import spoken, word
 
 
 @lru_cache(8192)

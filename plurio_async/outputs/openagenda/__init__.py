@@ -1,0 +1,1 @@
+"""OpenAgenda, by its v2 API."""
