@@ -232,8 +232,9 @@ def test_places_with_one_name_are_corrected_apart(site):
         site.run()
     first = attached_rows(inbox.messages[0])[0]
     site.settings["mail"] = None
+    with_a_no_break_space = "place\xa0mairie"
     report = correct(
-        site, (first["id"], "postcode", "7520"), ("place mairie", "street", "1 rue Haute")
+        site, (first["id"], "postcode", "7520"), (with_a_no_break_space, "street", "1 rue Haute")
     )
     assert any("Row 3 of the corrections corrects 2 places" in note.reason for note in report.notes)
     assert [str(one.place.address) for one in site.events().values()] == [

@@ -16,8 +16,8 @@ from .applying import Correction, Corrections
 from .cells import Spot
 from .names import NOUNS
 
-_ENTRY = re.compile(rf"({'|'.join(NOUNS.values())})[ :]+(.+)", re.I | re.S)
-_IN_A_LANGUAGE = re.compile(r"([a-z]+)[._ (]+([a-z]{2,3}(?:-[a-z0-9]{2,8})*)\)?", re.I)
+_ENTRY = re.compile(rf"({'|'.join(NOUNS.values())})[\s:]+(.+)", re.I | re.S)
+_IN_A_LANGUAGE = re.compile(r"([a-z]+)[._\s(]+([a-z]{2,3}(?:-[a-z0-9]{2,8})*)\)?", re.I)
 _KINDS = {noun: kind for kind, noun in NOUNS.items()}
 
 
@@ -89,7 +89,8 @@ def read_sheet(rows: Sequence[SheetRow], sources: Mapping[str, Rules]) -> Correc
 
 
 def _readings(row: SheetRow, rules: Rules) -> list[Correction]:
-    name, given = as_text(row.field).strip(), key_of(row.id)
+    name = " ".join(as_text(row.field).split())
+    given = key_of(row.id)
     kind, keys = _subject(given, name, rules)
     spot = _spot(name, kind, rules)
     if not spot:
