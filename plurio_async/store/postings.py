@@ -174,6 +174,17 @@ def save_entry(db: Db, portal: int, key: str, known: PortalEntry | None) -> None
         db.execute("INSERT INTO portal_entries VALUES (?, ?, ?, ?, ?)", (portal, key, *known))
 
 
+def entries_with_id(db: Db, portal: int, remote: int) -> dict[str, PortalEntry]:
+    sql = "SELECT key, digest, remote, ours FROM portal_entries WHERE portal = ? AND remote = ?"
+    return {key: PortalEntry(*rest) for key, *rest in db.execute(sql, (portal, remote))}
+
+
+def wanted_values(db: Db, path: str) -> set[str]:
+    """What the wanted postings have at that JSON path."""
+    sql = "SELECT DISTINCT json_extract(CAST(body AS TEXT), ?) FROM wanted"
+    return {value for (value,) in db.execute(sql, (path,)) if value is not None}
+
+
 def distrust(db: Db) -> None:
     """The portals are surveyed again, and everything is sent again."""
     db.execute("UPDATE portals SET surveyed = 0")

@@ -184,6 +184,31 @@ def test_a_venue_of_the_same_name_is_used_or_passed_by_but_never_overwritten(sit
     assert repr([blog.venues[same], blog.venues[other]]) == before
 
 
+def test_a_corrected_address_corrects_our_venue_unless_that_is_in_use(site, blog):
+    def venues(*addresses):
+        rows = ({"id": n, "place_address": f"Hall, {one}"} for n, one in enumerate(addresses))
+        posts = sorted(deliver(site, blog, *rows), key=lambda post: post.slug)
+        return [(blog.venues[post.venue].name, blog.venues[post.venue].address) for post in posts]
+
+    for number in (2, 4, 2):
+        assert venues(f"{number} rue Haute, 7520 Mersch") == [("Hall", f"{number}, rue Haute")]
+    assert len(blog.venues) == 1
+    assert venues("2 rue Haute, 7520 Mersch", "9 rue Basse, 7520 Mersch") == [
+        ("Hall", "2, rue Haute"),
+        ("Hall (Mersch)", "9, rue Basse"),
+    ]
+    assert venues("1 Grand-Rue, 9240 Diekirch", "9 rue Basse, 7520 Mersch")[0] == (
+        "Hall (Diekirch)",
+        "1, Grand-Rue",
+    )
+
+
+def test_a_cancelled_post_says_so_in_any_theme(site, blog):
+    (post,) = deliver(site, blog, {"status": "annulé", "description": "Text"})
+    assert post.event_status == "canceled"
+    assert post.content.startswith("<p>Status: Cancelled</p>")
+
+
 def test_a_venue_that_the_editor_has_deleted_is_made_again(site, blog):
     deliver(site, blog, {})
     blog.venues.clear()

@@ -43,3 +43,19 @@ class PortalEntries:
             known = await self._store.run(postings.entry, self._portal, key)
             if known and known.remote == remote:
                 await self._store.run(postings.save_entry, self._portal, key, None)
+
+    async def in_use(self, path: str) -> set[str]:
+        """The values that tonight's postings have at that JSON path of their content."""
+        return await self._store.run(postings.wanted_values, f"$.content.{path}")
+
+    async def release(self, remote: int, in_use: set[str]) -> bool:
+        """Forgets what has that id, if we created it and none of its keys is in use.
+
+        Returns whether it did, so that the id may now serve another key.
+        """
+        entries = await self._store.run(postings.entries_with_id, self._portal, remote)
+        if not any(one.ours for one in entries.values()) or not in_use.isdisjoint(entries):
+            return False
+        for key in entries:
+            await self._store.run(postings.save_entry, self._portal, key, None)
+        return True

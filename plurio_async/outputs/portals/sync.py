@@ -113,6 +113,8 @@ class Sync:
                         await self._plan_puts(unsent[start : start + _BATCH], sender)
         if self._silences and not self._answered:
             raise PortalError(f"the portal does not answer: {self._silences[-1]}")
+        for lines in (self._sent.created, self._sent.changed, self._sent.withdrawn):
+            lines.sort()
         self._progress("done")
 
     async def _work(self, writes: MemoryObjectReceiveStream[Write]) -> None:

@@ -21,6 +21,7 @@ class Directory:
     def __init__(self, site: WordPressSite, entries: PortalEntries) -> None:
         self._site, self._entries = site, entries
         self._listed: dict[str, list[Json]] = {}
+        self._in_use: set[str] | None = None
         self._one_at_a_time = anyio.Lock()
 
     async def venue(self, key: str, fields: Json) -> int:
@@ -55,12 +56,30 @@ class Directory:
             for one in namesakes:
                 if _agrees(one, fields) and (one["id"] != ours or _agrees(fields, one)):
                     return int(one["id"]), one["id"] == ours
+            if ours is None and await self._takes_over(namesakes, fields):
+                ours = namesakes[0]["id"]
             is_free = all(one["id"] == ours for one in namesakes)
             if is_free:
                 # The plugin also compares descriptions, so ours spares any that we cannot see.
                 described = fields | {"venue": name, "description": address}
                 return await self._write("venue", described, ours if namesakes else None), True
         raise Refused(f'other venues have the name "{name}"', 409, {})
+
+    async def _takes_over(self, namesakes: list[Json], fields: Json) -> bool:
+        """A place's key changes with its address, so a corrected place looks like a new one.
+
+        It gets our venue of that name, unless that may be in another town or is still in use.
+        """
+        if len(namesakes) != 1:
+            return False
+        (venue,) = namesakes
+        town = _plain(venue.get("city"))
+        is_in_that_town = bool(town) and town == _plain(fields.get("city"))
+        if not is_in_that_town and any(venue.get(name) for name in _ADDRESS):
+            return False
+        if self._in_use is None:
+            self._in_use = {f"venue {key}" for key in await self._entries.in_use("venue.key")}
+        return await self._entries.release(venue["id"], self._in_use)
 
     async def _named(self, kind: str, name: str) -> list[Json]:
         if kind not in self._listed:

@@ -87,9 +87,9 @@ class CalendarPosts(Renderer, frozen=True):
         }
 
     def _description(self, event: Event, span: Occurrence) -> str:
-        """Hours that the post's own span does not show come first."""
+        """The status, which not every theme shows, and the hours of a period come first."""
         language = self.language
-        facts = facts_of(event, language) | {"status": event.status_text, "place": ""}
+        facts = facts_of(event, language) | {"place": ""}
         hours = hours_texts(span, language) if span.week or span.daily else []
         if span.closed:
             closed = ", ".join(day_text(day, language, "short_day") for day in span.closed)
