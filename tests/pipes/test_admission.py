@@ -254,3 +254,11 @@ def test_every_role_in_the_vocabulary_is_described():
 )
 def test_a_bare_zero_is_unknown_where_the_flag_says_not_free(price, free, is_free):
     assert bool(read_cost(price, free).prices) == is_free
+
+
+@pytest.mark.parametrize("twelve", ["12h du soir", "12 du matin", "12 Uhr abends", "12 Auer owes"])
+def test_twelve_in_the_morning_or_evening_is_not_guessed(twelve):
+    with pytest.raises(LeftOut):
+        read_schedule(Record({"start": f"10.05.2031 {twelve}"}), READING)
+    eleven = Record({"start": f"10.05.2031 {twelve.replace('12', '11')}"})
+    assert read_schedule(eleven, READING).dates[0].start.hour in (11, 23)

@@ -60,6 +60,8 @@ def read_clock(cursor: WhenCursor) -> TypedTime | None:
     half = _take_half(cursor, unit)
     if minute > 59 or hour * 60 + minute > MIDNIGHT or (half == "am" and hour > 12):
         raise Unreadable(Reason.NOT_A_TIME())
+    if hour == 12 and half and cursor.peek(-1).has("morning_or_evening"):  # noon or midnight
+        raise Unreadable(Reason.NOT_A_TIME())
     if half:
         hour = hour % 12 + (12 if half == "pm" else 0)
     return TypedTime(
